@@ -1,0 +1,3 @@
+//! The `infralint` program.
+
+fn main() {}
