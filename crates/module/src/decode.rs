@@ -1,0 +1,172 @@
+//! From parsed files to a module's declarations.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::sync::Arc;
+
+use infralint_address::{Mode, ResourceName};
+use infralint_scan::{Location, RepoPath};
+use infralint_syntax::{ExprKind, Name};
+
+use crate::files::is_override;
+use crate::{Argument, Call, Constraint, Local, Module, Parsed, Problem, ProblemKind, Requirement, Section, Source};
+
+impl Module {
+    /// Decodes `files`, which are in name order, as the module of `folder`.
+    pub fn new(folder: RepoPath, files: Vec<Arc<Parsed>>) -> Self {
+        let mut decoder = Decoder { module: Self::empty(folder), calls: BTreeMap::new(), overriding: false };
+        for overriding in [false, true] {
+            decoder.overriding = overriding;
+            for parsed in files.iter().filter(|parsed| is_override(parsed.file.path()) == overriding) {
+                decoder.module.problems.extend(parsed.problem.clone());
+                parsed.body.blocks.iter().for_each(|block| decoder.block(Section::new(&parsed.file, block)));
+            }
+        }
+        let Decoder { module, calls, .. } = decoder;
+        let calls = calls.into_iter().map(|(name, section)| (name, call(&module.folder, section))).collect();
+        Self { files, calls, ..module }
+    }
+
+    fn empty(folder: RepoPath) -> Self {
+        Self {
+            folder,
+            files: Vec::new(),
+            variables: BTreeMap::new(),
+            locals: BTreeMap::new(),
+            resources: BTreeMap::new(),
+            calls: BTreeMap::new(),
+            outputs: BTreeMap::new(),
+            providers: Vec::new(),
+            backend: None,
+            required_versions: Vec::new(),
+            required_providers: BTreeMap::new(),
+            moved: Vec::new(),
+            imports: Vec::new(),
+            removed: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+}
+
+struct Decoder {
+    module: Module,
+    /// Kept as blocks until every override has had its say on `source`.
+    calls: BTreeMap<Name, Section>,
+    overriding: bool,
+}
+
+impl Decoder {
+    fn block(&mut self, section: Section) {
+        let (module, overriding) = (&mut self.module, self.overriding);
+        let resource =
+            |mode, kind: &Name, name: &Name| ResourceName { mode, kind: Arc::clone(kind), name: Arc::clone(name) };
+        let problem = match (section.kind(), &*section.block().labels) {
+            ("variable", [name]) => declare(&mut module.variables, name.clone(), section, overriding),
+            ("output", [name]) => declare(&mut module.outputs, name.clone(), section, overriding),
+            ("module", [name]) => declare(&mut self.calls, name.clone(), section, overriding),
+            ("resource", [kind, name]) => {
+                declare(&mut module.resources, resource(Mode::Managed, kind, name), section, overriding)
+            }
+            ("data", [kind, name]) => {
+                declare(&mut module.resources, resource(Mode::Data, kind, name), section, overriding)
+            }
+            ("ephemeral", [kind, name]) => {
+                declare(&mut module.resources, resource(Mode::Ephemeral, kind, name), section, overriding)
+            }
+            ("variable" | "output" | "module", _) => Some(wrong_labels(&section, "one label, its name")),
+            ("resource" | "data" | "ephemeral", _) => Some(wrong_labels(&section, "two labels, its type and its name")),
+            ("locals", _) => return self.locals(&section),
+            ("provider", [_]) => return self.provider(section),
+            ("terraform", _) => return self.settings(&section),
+            ("moved", _) => return module.moved.push(section),
+            ("import", _) => return module.imports.push(section),
+            ("removed", _) => return module.removed.push(section),
+            _ => None,
+        };
+        self.module.problems.extend(problem);
+    }
+
+    fn locals(&mut self, section: &Section) {
+        for (index, argument) in section.arguments().enumerate() {
+            let earlier = self.module.locals.insert(argument.name().clone(), Local { section: section.clone(), index });
+            if let Some(earlier) = earlier.filter(|_| !self.overriding) {
+                let what = format!("local.{}", argument.name());
+                self.module.problems.push(duplicate(&what, argument.location(), &earlier.argument().location()));
+            }
+        }
+    }
+
+    fn provider(&mut self, section: Section) {
+        let alias = |provider: &Section| provider.argument("alias").and_then(Argument::as_str).cloned();
+        let is_amended =
+            |earlier: &&mut Section| earlier.label() == section.label() && alias(earlier) == alias(&section);
+        match self.module.providers.iter_mut().filter(|_| self.overriding).find(is_amended) {
+            Some(earlier) => earlier.amend(section),
+            None => self.module.providers.push(section),
+        }
+    }
+
+    fn settings(&mut self, section: &Section) {
+        if let Some(argument) = section.argument("required_version") {
+            if self.overriding {
+                self.module.required_versions.clear();
+            }
+            let constraint = argument.as_str().and_then(|text| Constraint::parse(text));
+            self.module.required_versions.extend(constraint.map(|constraint| (constraint, argument.value_location())));
+        }
+        for nested in section.sections() {
+            match nested.kind() {
+                "backend" | "cloud" => self.module.backend = Some(nested),
+                "required_providers" => (self.module.required_providers)
+                    .extend(nested.arguments().map(|argument| (argument.name().clone(), requirement(argument)))),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn declare<K: Ord>(declared: &mut BTreeMap<K, Section>, key: K, section: Section, overriding: bool) -> Option<Problem> {
+    match declared.entry(key) {
+        Entry::Vacant(entry) => drop(entry.insert(section)),
+        Entry::Occupied(mut entry) if overriding => entry.get_mut().amend(section),
+        Entry::Occupied(entry) => {
+            let what = format!("{} {}", section.kind(), section.block().labels.join("."));
+            return Some(duplicate(&what, section.header(), &entry.get().header()));
+        }
+    }
+    None
+}
+
+fn duplicate(what: &str, location: Location, earlier: &Location) -> Problem {
+    let (file, line) = (earlier.path().file_name(), earlier.start().line);
+    Problem { location, kind: ProblemKind::Invalid, message: format!("`{what}` is already declared in {file}:{line}") }
+}
+
+fn wrong_labels(section: &Section, labels: &str) -> Problem {
+    let message = format!("a `{}` block takes {labels}", section.kind());
+    Problem { location: section.header(), kind: ProblemKind::Invalid, message }
+}
+
+fn call(folder: &RepoPath, section: Section) -> Call {
+    let text = |name| section.argument(name).and_then(Argument::as_str).cloned();
+    let source = match text("source") {
+        Some(path) if ["./", "../", ".\\", "..\\"].iter().any(|prefix| path.starts_with(prefix)) => {
+            Source::Local(folder.join(&path.replace('\\', "/")))
+        }
+        Some(path) if matches!(&*path, "." | "..") => Source::Local(folder.join(&path)),
+        Some(address) => Source::Remote { address, version: text("version") },
+        None => Source::Unknown,
+    };
+    Call { section, source }
+}
+
+fn requirement(argument: Argument<'_>) -> Requirement {
+    let field = |name: &str| match &argument.expr().kind {
+        ExprKind::Object(entries) => {
+            entries.iter().find(|(key, _)| key.as_str().is_some_and(|key| &**key == name))?.1.as_str()
+        }
+        _ => None,
+    };
+    let version = argument.as_str().or_else(|| field("version")).and_then(|text| Constraint::parse(text));
+    Requirement { source: field("source").cloned(), version, location: argument.location() }
+}

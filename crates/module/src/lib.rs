@@ -1,0 +1,19 @@
+//! One folder of Terraform files, decoded and with its override files merged.
+//!
+//! This crate knows which blocks a module declares. It evaluates nothing and knows no environment.
+
+mod cache;
+mod decode;
+mod files;
+mod module;
+mod section;
+mod version;
+
+pub use cache::Modules;
+pub use files::{Parsed, Problem, ProblemKind, is_module_file};
+pub use module::{Call, Local, Module, Requirement, Source};
+pub use section::{Argument, Section};
+pub use version::{Constraint, Version};
+
+#[cfg(test)]
+mod tests;
