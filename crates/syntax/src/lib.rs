@@ -1,7 +1,45 @@
 //! HCL and its JSON form as one compact tree with byte ranges.
 //!
 //! No other crate sees the parser's types. This crate knows nothing of values or of folders.
+//!
+//! Native syntax takes three steps. `gaps` respells the text, byte for byte, into a stand-in that hcl-rs reads as
+//! Terraform would read the original. hcl-rs finds the structure. `lower` builds the tree from that structure and the
+//! original text.
 
+mod error;
+mod gaps;
+mod json;
+mod lower;
+mod native;
+mod query;
+mod source;
+mod tokens;
 mod tree;
 
+use infralint_scan::Range;
+
+pub use error::SyntaxError;
+pub use json::{JsonForm, parse_json};
+use source::Source;
+use tokens::{Grammar, Kind, Tokens};
 pub use tree::*;
+
+/// Parses a file in native syntax.
+pub fn parse(text: &str) -> Result<Body, SyntaxError> {
+    native::body(Source::whole(text))
+}
+
+/// Parses one expression, which may span lines and have space around it.
+pub fn parse_expression(text: &str) -> Result<Expr, SyntaxError> {
+    native::expression(Source::whole(text))
+}
+
+/// Parses the contents of a template file into a string or a template.
+pub fn parse_template(text: &str) -> Result<Expr, SyntaxError> {
+    native::template(Source::whole(text))
+}
+
+/// The comments of a file in native syntax, with their markers and without line endings. The file need not be valid.
+pub fn comments(text: &str) -> Vec<Range> {
+    Tokens::new(text, Grammar::Body).filter(|token| token.kind == Kind::Comment).map(|token| token.range).collect()
+}
