@@ -46,6 +46,11 @@ impl RepoPath {
         if segments.is_empty() { Self::top() } else { Self(segments.join("/").into()) }
     }
 
+    /// The entry called `name` in this folder.
+    pub(crate) fn child(&self, name: &str) -> Self {
+        if self.is_top() { Self(name.into()) } else { Self([&self.0, name].join("/").into()) }
+    }
+
     /// The folder that holds this path. The top has none.
     pub fn parent(&self) -> Option<Self> {
         match self.0.rsplit_once('/') {

@@ -1,0 +1,175 @@
+//! Where a project is, and the revisions it has.
+
+use std::fmt;
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use crate::git::Git;
+use crate::{Error, RepoPath};
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// The folder that a project's paths start from.
+#[derive(Clone, Debug)]
+pub struct Top {
+    dir: PathBuf,
+    git: Option<Git>,
+}
+
+/// A commit. It shows as its short hash.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Revision(String);
+
+impl Revision {
+    /// The full hash.
+    pub fn id(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Revision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.7}", self.0)
+    }
+}
+
+impl Top {
+    /// The nearest folder, from `start` upward, that has a `lint.toml` or `.git`. Failing that, `start` itself, or
+    /// its folder if it is a file.
+    pub fn find(start: &Path) -> Result<Self, Error> {
+        let folder = if start.is_file() { start.parent().unwrap_or(start) } else { start };
+        let folder = Path::new(".").join(folder).canonicalize();
+        let folder = folder.map_err(|cause| Error::Open { path: start.to_owned(), cause })?;
+        let is_top = |folder: &&Path| folder.join("lint.toml").is_file() || folder.join(".git").exists();
+        let dir = folder.ancestors().find(is_top).unwrap_or(&folder);
+        Ok(Self { dir: dir.to_owned(), git: Git::around(dir) })
+    }
+
+    /// The folder, as an absolute path without symlinks.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// The way from the root of the git repository to the top. Tools such as code scanning count paths from there.
+    pub fn prefix(&self) -> RepoPath {
+        from_native(self.dir.strip_prefix(self.root()).unwrap_or(Path::new("")))
+    }
+
+    /// The project's name for a path that is absolute or starts at the current folder. The path need not exist.
+    /// `None` if it lies outside the repository.
+    pub fn relative(&self, path: &Path) -> Option<RepoPath> {
+        let path = std::path::absolute(path).ok()?;
+        // The last name is kept as it is, so a symlinked file is not mistaken for its target.
+        let mut folders = path.ancestors().skip(usize::from(!path.is_dir()));
+        let real =
+            folders.find_map(|folder| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?)))?;
+        let from_root = from_native(real.strip_prefix(self.root()).ok()?);
+        from_root.starts_with(&RepoPath::top()).then(|| RepoPath::new(&from_root.relative_to(&self.prefix())))
+    }
+
+    /// The commit that is checked out. `None` outside a repository and before its first commit.
+    pub fn head(&self) -> Option<Revision> {
+        self.commit("HEAD").ok().flatten()
+    }
+
+    /// The commit where `HEAD` forked from `revision`.
+    pub fn merge_base(&self, revision: &str) -> Result<Revision, Error> {
+        if revision.is_empty() || revision.starts_with(['-', '^']) || revision.contains(char::is_control) {
+            return Err(Error::InvalidRevision(revision.escape_debug().to_string()));
+        }
+        let head = self.commit("HEAD")?.ok_or(Error::NoCommit)?;
+        let Some(commit) = self.commit(revision)? else {
+            return Err(self.unknown_revision(revision));
+        };
+        match self.git()?.ask(&["merge-base", commit.id(), head.id()])? {
+            Some(base) => Ok(Revision(base)),
+            None if self.is_shallow() => Err(Error::Shallow(revision.to_owned())),
+            None => Err(Error::Unrelated(revision.to_owned())),
+        }
+    }
+
+    /// Replaces or creates a file in one step: whenever the program stops, the file is wholly old or wholly new.
+    /// Its permissions and byte order mark are kept, and a symlink keeps pointing at it.
+    pub fn write(&self, path: &RepoPath, text: &str) -> Result<(), Error> {
+        let written = self.write_target(path).and_then(|target| replace_file(&target, text));
+        written.map_err(|cause| Error::Write { path: path.clone(), cause })
+    }
+
+    /// The folder that no path may leave.
+    pub(crate) fn root(&self) -> &Path {
+        self.git.as_ref().map_or(&self.dir, Git::root)
+    }
+
+    pub(crate) fn git(&self) -> Result<&Git, Error> {
+        self.git.as_ref().ok_or_else(|| Error::NoRepository(self.dir.clone()))
+    }
+
+    fn commit(&self, revision: &str) -> Result<Option<Revision>, Error> {
+        Ok(self.git()?.ask(&["rev-parse", "--verify", "--quiet", &format!("{revision}^{{commit}}")])?.map(Revision))
+    }
+
+    fn is_shallow(&self) -> bool {
+        let answer = self.git().and_then(|git| git.ask(&["rev-parse", "--is-shallow-repository"]));
+        matches!(answer, Ok(Some(answer)) if answer == "true")
+    }
+
+    fn unknown_revision(&self, revision: &str) -> Error {
+        let is_shallow = self.is_shallow();
+        let name = revision.split(['~', '^']).next().unwrap_or(revision);
+        if is_shallow && name != revision && matches!(self.commit(name), Ok(Some(_))) {
+            return Error::Shallow(revision.to_owned());
+        }
+        let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+        let is_hash = name.len() >= 7 && name.chars().all(|letter| letter.is_ascii_hexdigit());
+        let refspec = match name.strip_prefix("origin/") {
+            _ if !is_plain || is_hash || name == "HEAD" => String::new(),
+            Some(branch) => format!(" {branch}:refs/remotes/{name}"),
+            None => format!(" {name}:{name}"),
+        };
+        let depth = if is_shallow { " --unshallow" } else { "" };
+        Error::UnknownRevision { name: revision.to_owned(), fetch: format!("git fetch{depth} origin{refspec}") }
+    }
+
+    fn write_target(&self, path: &RepoPath) -> io::Result<PathBuf> {
+        let given = self.dir.join(path.as_str());
+        let target = match given.parent() {
+            Some(folder) if given.symlink_metadata().is_err() => folder.canonicalize()?.join(path.file_name()),
+            _ => given.canonicalize()?,
+        };
+        match target.strip_prefix(self.root()) {
+            Ok(inside) if inside.iter().all(|name| name != ".git") => Ok(target),
+            _ => Err(io::Error::other("it lies outside the repository's files")),
+        }
+    }
+}
+
+fn replace_file(target: &Path, text: &str) -> io::Result<()> {
+    let old = target.metadata().ok();
+    let mut start = Vec::new();
+    if let Some(old) = &old {
+        if !old.is_file() || old.permissions().readonly() {
+            return Err(io::Error::other("it is not a writable file"));
+        }
+        fs::File::open(target)?.take(BYTE_ORDER_MARK.len() as u64).read_to_end(&mut start)?;
+    }
+    // `File::create_new` gives a new file the usual permissions; a plain temporary file would be private.
+    let folder = target.parent().unwrap_or(target);
+    let mut new = tempfile::Builder::new().prefix(".infralint").make_in(folder, |path| fs::File::create_new(path))?;
+    if let Some(old) = old {
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    if start == BYTE_ORDER_MARK.as_bytes() && !text.starts_with(BYTE_ORDER_MARK) {
+        new.write_all(&start)?;
+    }
+    new.write_all(text.as_bytes())?;
+    new.as_file().sync_all()?;
+    new.persist(target)?;
+    Ok(())
+}
+
+/// A relative path of this system, with `/` between its names.
+fn from_native(path: &Path) -> RepoPath {
+    let name = |component: Component<'_>| component.as_os_str().to_string_lossy().into_owned();
+    RepoPath::new(&path.components().map(name).collect::<Vec<_>>().join("/"))
+}
