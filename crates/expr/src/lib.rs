@@ -1,0 +1,28 @@
+//! Terraform's values, types, expressions and built-in functions.
+//!
+//! A [`Value`] stands for what an expression settles to after an apply. What the source cannot tell is an [`Unknown`],
+//! which records how it would be computed, so that two revisions can be compared. Every value remembers its [`Origin`]
+//! and whether it may be shown.
+//!
+//! This crate knows nothing of modules or resources: a [`Scope`] gives references their meaning.
+
+mod error;
+mod files;
+mod functions;
+mod interpreter;
+pub mod limits;
+mod number;
+mod operations;
+mod origin;
+mod secret;
+mod types;
+mod value;
+
+pub use error::Error;
+pub use files::Files;
+pub use interpreter::{Scope, constant, evaluate};
+pub use number::Number;
+pub use origin::{Hop, HopKind, Origin};
+pub use secret::is_secret_name;
+pub use types::{Field, Type};
+pub use value::{Data, Mapping, Sequence, Symbol, Term, Unknown, Value};

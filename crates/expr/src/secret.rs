@@ -1,0 +1,65 @@
+//! Telling secrets by the names they are kept under.
+
+use infralint_syntax::Name;
+
+use crate::{Data, Value};
+
+/// How the names of secrets end, once case and separators are dropped.
+const ENDINGS: &[&str] = &[
+    "password",
+    "passwords",
+    "passwd",
+    "passphrase",
+    "secret",
+    "token",
+    "apikey",
+    "appkey",
+    "authkey",
+    "accountkey",
+    "licensekey",
+    "masterkey",
+    "privatekey",
+    "privatekeypem",
+    "secretkey",
+    "secretkeybase",
+    "secretaccesskey",
+    "sharedkey",
+    "signingkey",
+    "secretstring",
+    "secretbinary",
+    "secretdata",
+    "secretvalue",
+    "connectionstring",
+];
+
+/// Whether a string kept under this name is a secret, as under `db_password` or `apiKey`. The name, id or ARN of a
+/// secret is none.
+pub fn is_secret_name(name: &str) -> bool {
+    // Terraform's write-only arguments are named after the ordinary ones.
+    let name = name.strip_suffix("_wo").unwrap_or(name);
+    let letters = name.bytes().rev().filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase());
+    let Some(last) = letters.clone().next() else { return false };
+    let mut candidates = ENDINGS.iter().filter(|ending| ending.as_bytes().ends_with(&[last]));
+    candidates.any(|ending| letters.clone().take(ending.len()).eq(ending.bytes().rev()))
+}
+
+/// An object in which strings are marked secret under a secret's name, or as the `value` beside such a `name`.
+pub(crate) fn object_hiding_secrets(mut entries: Vec<(Name, Value)>) -> Value {
+    let names_secret = entries
+        .iter()
+        .any(|(key, value)| key.eq_ignore_ascii_case("name") && value.as_str().is_some_and(is_secret_name));
+    for (key, value) in &mut entries {
+        if holds_text(value) && (is_secret_name(key) || names_secret && key.eq_ignore_ascii_case("value")) {
+            *value = value.mark_secret();
+        }
+    }
+    Value::object(entries)
+}
+
+fn holds_text(value: &Value) -> bool {
+    match value.data() {
+        Data::String(text) => !text.is_empty(),
+        Data::Unknown(unknown) => unknown.template().is_some(),
+        _ => false,
+    }
+}

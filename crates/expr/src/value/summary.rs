@@ -1,0 +1,61 @@
+//! Facts about everything inside a value, kept so that nothing need walk it to learn them.
+
+use super::{Data, Marks, Value};
+use crate::error::{Fault, Outcome, check_size};
+use crate::limits;
+
+#[derive(Clone, Copy)]
+pub(super) struct Summary {
+    /// See [`limits::VALUE_SIZE`].
+    pub(super) size: usize,
+    pub(super) depth: usize,
+    pub(super) inner_marks: Marks,
+    pub(super) has_unknown: bool,
+}
+
+impl Summary {
+    pub(super) const LEAF: Self =
+        Self { size: limits::ELEMENT_SIZE, depth: 0, inner_marks: Marks::NONE, has_unknown: false };
+
+    pub(super) fn of<'a>(children: impl IntoIterator<Item = &'a Value>) -> Self {
+        children.into_iter().fold(Self::LEAF, |total, child| {
+            let summary = child.summary();
+            Self {
+                size: total.size.saturating_add(summary.size),
+                depth: total.depth.max(summary.depth + 1),
+                inner_marks: total.inner_marks | child.marks | summary.inner_marks,
+                has_unknown: total.has_unknown || summary.has_unknown,
+            }
+        })
+    }
+
+    pub(super) fn plus_text(self, length: usize) -> Self {
+        Self { size: self.size.saturating_add(length), ..self }
+    }
+}
+
+impl Value {
+    pub(super) fn summary(&self) -> Summary {
+        match &self.data {
+            Data::String(text) => Summary::LEAF.plus_text(text.len()),
+            Data::Number(number) if number.as_i64().is_none() => Summary::LEAF.plus_text(number.written_size()),
+            Data::Sequence(sequence) => sequence.summary,
+            Data::Mapping(mapping) => mapping.summary,
+            Data::Unknown(unknown) => unknown.summary,
+            _ => Summary::LEAF,
+        }
+    }
+
+    /// Its size, as [`limits::VALUE_SIZE`] counts it.
+    pub fn size(&self) -> usize {
+        self.summary().size
+    }
+
+    pub(crate) fn check_limits(&self) -> Outcome<()> {
+        let summary = self.summary();
+        if summary.depth > limits::VALUE_DEPTH {
+            return Err(Fault::too_deep());
+        }
+        check_size(summary.size)
+    }
+}

@@ -1,0 +1,221 @@
+//! Unknown values, each of which records how it would be computed.
+
+use std::sync::{Arc, OnceLock};
+
+use infralint_address::{InstanceAddress, ModuleAddress};
+use infralint_syntax::Name;
+use rustc_hash::FxHashSet;
+
+use super::summary::Summary;
+use super::{Data, Marks, Value};
+use crate::{Type, limits};
+
+/// Something that the source does not tell.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Symbol {
+    /// An input variable that nothing sets.
+    Input(Name),
+    /// A resource or data source.
+    Instance(InstanceAddress),
+    /// The outputs of a module whose source is not at hand.
+    Outputs(ModuleAddress),
+    /// Something outside the repository, such as an environment variable, by a description of it.
+    External(Arc<str>),
+    /// The result of an expression that could not be evaluated.
+    Failed,
+}
+
+/// How an unknown would be computed. Equal computations have equal terms, however they are spelt.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Term {
+    /// It is not computed at all.
+    Symbol(Symbol),
+    /// An attribute of another unknown.
+    Attribute(Value, Name),
+    /// Strings and unknowns, joined. No part is empty or a template, and no two strings are adjacent.
+    Template(Arc<[Value]>),
+    /// A function by its name, an operator by its sign (`[]` indexes, `?:` chooses), or a `for` expression.
+    Apply(Name, Arc<[Value]>),
+}
+
+/// What is known about a value that is not.
+#[derive(Clone)]
+pub struct Unknown {
+    term: Term,
+    ty: Type,
+    is_not_null: bool,
+    /// The known attributes of an open object.
+    pub(super) known: Option<Value>,
+    pub(super) summary: Summary,
+    pub(super) digest: OnceLock<u64>,
+}
+
+impl Value {
+    /// The unknown that `symbol` stands for.
+    pub fn unknown(symbol: Symbol) -> Self {
+        Self::from_term(Term::Symbol(symbol))
+    }
+
+    /// An object with the attributes of `known`, and any other as an unknown attribute of `symbol`.
+    pub fn open_object(symbol: Symbol, known: Self) -> Self {
+        Self::unknown(symbol).with_known(known)
+    }
+
+    /// The unknown result of `name` on `arguments`, with their marks and history.
+    pub fn applied(name: &str, arguments: impl IntoIterator<Item = Self>) -> Self {
+        let arguments: Arc<[Self]> = arguments.into_iter().collect();
+        Self::from_term(Term::Apply(name.into(), Arc::clone(&arguments))).computed_from(&arguments)
+    }
+
+    /// Whether it is an object of which only some attributes are known.
+    pub fn is_open_object(&self) -> bool {
+        self.as_unknown().is_some_and(|unknown| unknown.known.is_some())
+    }
+
+    /// The symbols that it depends on, once each.
+    pub fn symbols(&self) -> Vec<Symbol> {
+        let mut symbols = Vec::new();
+        let mut listed = FxHashSet::default();
+        let mut visited = FxHashSet::default();
+        let mut pending = vec![self];
+        while let Some(value) = pending.pop() {
+            if value.is_wholly_known() || !visited.insert(std::ptr::from_ref(value)) {
+                continue;
+            }
+            let start = pending.len();
+            pending.extend(value.children());
+            if let Some(unknown) = value.as_unknown() {
+                pending.extend(unknown.term.operands().iter().chain(&unknown.known));
+                if let Term::Symbol(symbol) = &unknown.term
+                    && listed.insert(symbol)
+                {
+                    symbols.push(symbol.clone());
+                }
+            }
+            pending[start..].reverse();
+        }
+        symbols
+    }
+
+    /// Like [`Value::applied`], where only the operands in `sources` give data and the others choose among it.
+    pub(crate) fn chosen_among(name: &str, operands: Vec<Self>, sources: std::ops::Range<usize>) -> Self {
+        let operands: Arc<[Self]> = operands.into();
+        Self::from_term(Term::Apply(name.into(), Arc::clone(&operands))).computed_from(&operands[sources])
+    }
+
+    /// An unknown of any type. A term past the limits keeps only its digest and its symbols.
+    pub(crate) fn from_term(term: Term) -> Self {
+        let unknown = Unknown::new(term, Type::Unknown, false, None);
+        let is_too_large = unknown.summary.size > limits::TERM_SIZE || unknown.summary.depth > limits::TERM_DEPTH;
+        let value = Self::from(unknown);
+        if !is_too_large {
+            return value;
+        }
+        let digest = Self::from(format!("{:016x}", value.digest()));
+        let operands = std::iter::once(digest).chain(value.symbols().into_iter().map(Self::unknown));
+        Unknown::new(Term::Apply("digest".into(), operands.collect()), Type::Unknown, false, None).into()
+    }
+
+    /// The same unknown, now known to have type `ty`. A known value stays as it is.
+    pub(crate) fn typed(self, ty: Type) -> Self {
+        if self.as_unknown().is_some_and(|unknown| unknown.ty == ty) {
+            return self;
+        }
+        self.refined(|unknown| unknown.ty = ty)
+    }
+
+    /// The same unknown, now known not to be null. A known value stays as it is.
+    pub(crate) fn not_null(self) -> Self {
+        self.refined(|unknown| unknown.is_not_null = true)
+    }
+
+    /// The same unknown, as an open object with the attributes of `known`.
+    pub(crate) fn with_known(self, known: Self) -> Self {
+        let known = if known.is_masked() || known.origin.is_recorded() { Self::object(known.entries()) } else { known };
+        self.refined(|unknown| *unknown = Unknown::new(unknown.term.clone(), Type::Unknown, true, Some(known)))
+    }
+
+    /// The attribute `name` of an unknown.
+    pub(crate) fn unknown_attribute(&self, name: Name) -> Self {
+        let base = self.as_unknown().map_or_else(|| self.clone(), |unknown| Self::from_term(unknown.term.clone()));
+        let ty = self.ty().attribute(&name);
+        Self::from_term(Term::Attribute(base, name)).typed(ty).taken_from(self)
+    }
+
+    /// Whether it is known not to be null.
+    pub(crate) fn is_not_null(&self) -> bool {
+        self.as_unknown().map_or(!self.is_null(), Unknown::is_not_null)
+    }
+
+    fn refined(mut self, refine: impl FnOnce(&mut Unknown)) -> Self {
+        if let Data::Unknown(unknown) = &mut self.data {
+            refine(Arc::make_mut(unknown));
+        }
+        self
+    }
+}
+
+impl Unknown {
+    /// How it would be computed.
+    pub fn term(&self) -> &Term {
+        &self.term
+    }
+
+    /// Its type, which may be [`Type::Unknown`].
+    pub fn ty(&self) -> &Type {
+        &self.ty
+    }
+
+    /// Whether it is known not to be null.
+    pub fn is_not_null(&self) -> bool {
+        self.is_not_null
+    }
+
+    /// The parts of a partly known string.
+    pub fn template(&self) -> Option<&[Value]> {
+        if let Term::Template(parts) = &self.term { Some(parts) } else { None }
+    }
+
+    /// The text that a partly known string starts with.
+    pub(crate) fn prefix(&self) -> &str {
+        self.template().and_then(|parts| parts.first()?.as_str()).unwrap_or_default()
+    }
+
+    /// The text that a partly known string ends with.
+    pub(crate) fn suffix(&self) -> &str {
+        self.template().and_then(|parts| parts.last()?.as_str()).unwrap_or_default()
+    }
+
+    fn new(term: Term, ty: Type, is_not_null: bool, known: Option<Value>) -> Self {
+        let name_length = if let Term::Attribute(_, name) = &term { name.len() } else { 0 };
+        let summary = Summary {
+            inner_marks: known.as_ref().map_or(Marks::NONE, Value::deep_marks),
+            has_unknown: true,
+            ..Summary::of(term.operands().iter().chain(&known)).plus_text(name_length)
+        };
+        Self { term, ty, is_not_null, known, summary, digest: OnceLock::new() }
+    }
+}
+
+impl Term {
+    /// The values that it is computed from.
+    pub fn operands(&self) -> &[Value] {
+        match self {
+            Self::Symbol(_) => &[],
+            Self::Attribute(base, _) => std::slice::from_ref(base),
+            Self::Template(operands) | Self::Apply(_, operands) => operands,
+        }
+    }
+}
+
+impl From<Unknown> for Value {
+    fn from(unknown: Unknown) -> Self {
+        Data::Unknown(Arc::new(unknown)).into()
+    }
+}
+
+impl std::fmt::Debug for Unknown {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.term.fmt(f)
+    }
+}
