@@ -1,0 +1,14 @@
+//! Curated facts: what no schema says. Each module reads one table of `data/curated`.
+
+mod host;
+mod identity;
+mod marker;
+mod moves;
+mod role;
+mod table;
+
+pub use host::{HostClaim, host_claims};
+pub use identity::{Naming, Scope, id_attribute, import_ids, naming};
+pub use marker::{Guard, Marker, Purpose, guards, markers};
+pub use moves::{can_move, canonical_kind};
+pub use role::{Role, is_stateful, role};

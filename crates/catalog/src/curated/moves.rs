@@ -1,0 +1,19 @@
+//! Types that are one another's aliases, and changes of type that a `moved` block may make.
+
+use std::sync::LazyLock;
+
+use super::table::{Row, rows};
+
+static PAIRS: LazyLock<Vec<Row>> = LazyLock::new(|| rows(include_str!("../../data/curated/moves.txt")).collect());
+
+/// The usual name of a type that has two: `aws_lb` for `aws_alb`. Any other `kind` is its own.
+pub fn canonical_kind(kind: &str) -> &str {
+    PAIRS.iter().find(|row| row.heading == "alias" && row.kind == kind).map_or(kind, |row| row.words[0])
+}
+
+/// Whether a `moved` block is known to be able to turn a `from` into a `to`.
+///
+/// This says nothing of providers that the catalogue does not hold, which may support more.
+pub fn can_move(from: &str, to: &str) -> bool {
+    from == to || PAIRS.iter().any(|row| row.heading == "move" && row.kind == from && row.words.contains(&to))
+}

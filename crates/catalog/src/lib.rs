@@ -1,0 +1,20 @@
+//! Facts about providers' resource types, embedded as data and read on first use.
+//!
+//! *Generated* facts come from the provider binaries, one set per major version: [`resource`] gives a type's schema
+//! and what forces its replacement. *Curated* facts say what no schema does: which types hold data ([`role`]), what
+//! names the real object ([`naming`]) and what an argument is for ([`markers`]).
+//!
+//! A `kind` is a resource type such as `aws_vpc`. Nested attributes have dotted paths without indexes, such as
+//! `settings.tier`. This crate knows nothing of configurations or of evaluated values.
+
+mod curated;
+mod schema;
+
+pub use curated::{
+    Guard, HostClaim, Marker, Naming, Purpose, Role, Scope, can_move, canonical_kind, guards, host_claims,
+    id_attribute, import_ids, is_stateful, markers, naming, role,
+};
+pub use schema::{
+    Attribute, Block, Nesting, Provider, Replacement, Resource, Type, provider, provider_of, providers, resource,
+    resource_types,
+};
