@@ -13,6 +13,8 @@ mod lower;
 mod native;
 mod query;
 mod source;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod tree;
 

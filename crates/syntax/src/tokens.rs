@@ -26,8 +26,14 @@ pub(crate) enum Kind {
     /// A name. Any character outside ASCII counts as a letter.
     Word,
     Number,
-    /// One character of punctuation, or a stray one.
+    /// A number after a dot.
+    Index,
+    /// One character of punctuation.
     Symbol(u8),
+    /// The `*` of `.*`.
+    Splat,
+    /// A character that code has no use for, or a `<<` that opens no heredoc.
+    Stray,
     /// `==`, `=>`, `::`, `...` and the like.
     LongSymbol,
     OpenQuote,
@@ -46,10 +52,24 @@ pub(crate) enum Kind {
     CloseSequence,
 }
 
+impl Token {
+    pub(crate) fn text(self, whole: &str) -> &str {
+        &whole[self.range.bytes()]
+    }
+}
+
+impl Kind {
+    pub(crate) fn may_end_value(self) -> bool {
+        let is_closer = matches!(self, Self::CloseQuote | Self::CloseHeredoc | Self::Symbol(b')' | b']' | b'}'));
+        is_closer || matches!(self, Self::Word | Self::Number | Self::Index | Self::Splat)
+    }
+}
+
 /// The tokens of a text, without the spaces between them.
 pub(crate) struct Tokens<'a> {
     text: &'a str,
     at: usize,
+    follows_dot: bool,
     mode: Mode<'a>,
     outer_modes: Vec<Mode<'a>>,
 }
@@ -77,6 +97,9 @@ impl Iterator for Tokens<'_> {
         }
         let (kind, length) = if is_code { self.in_code() } else { self.in_text() };
         self.at += length;
+        if !matches!(kind, Kind::Comment | Kind::Newline) {
+            self.follows_dot = kind == Kind::Symbol(b'.');
+        }
         Some(Token { kind, range: Range::new(self.at - length, self.at) })
     }
 }
@@ -84,7 +107,7 @@ impl Iterator for Tokens<'_> {
 impl<'a> Tokens<'a> {
     pub(crate) fn new(text: &'a str, grammar: Grammar) -> Self {
         let mode = if grammar == Grammar::Template { Mode::Template } else { Mode::Code };
-        Self { text, at: 0, mode, outer_modes: Vec::new() }
+        Self { text, at: 0, follows_dot: false, mode, outer_modes: Vec::new() }
     }
 
     #[inline]
@@ -92,6 +115,7 @@ impl<'a> Tokens<'a> {
         let rest = self.rest();
         match (rest, &mut self.mode) {
             ([b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..], _) => (Kind::Word, count_while(rest, is_word_byte)),
+            ([b'0'..=b'9', ..], _) if self.follows_dot => (Kind::Index, number_length(rest)),
             ([b'0'..=b'9', ..], _) => (Kind::Number, number_length(rest)),
             ([b'\n', ..], _) => (Kind::Newline, 1),
             ([b'\r', b'\n', ..], _) => (Kind::Newline, 2),
@@ -101,7 +125,7 @@ impl<'a> Tokens<'a> {
                 Some(length) => (Kind::Comment, length + 4),
                 None => (Kind::UnclosedComment, rest.len()),
             },
-            ([b'<', b'<', ..], _) => self.open_heredoc().unwrap_or((Kind::LongSymbol, 2)),
+            ([b'<', b'<', ..], _) => self.open_heredoc().unwrap_or((Kind::Stray, 2)),
             ([b'}', ..], Mode::Sequence { open_braces: 0 }) => self.leave((Kind::CloseSequence, 1)),
             ([b'~', b'}', ..], Mode::Sequence { open_braces: 0 }) => self.leave((Kind::CloseSequence, 2)),
             ([brace @ (b'{' | b'}'), ..], Mode::Sequence { open_braces }) => {
@@ -111,7 +135,9 @@ impl<'a> Tokens<'a> {
             ([b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'=', b'>', ..], _) => (Kind::LongSymbol, 2),
             ([b':', b':', ..] | [b'&', b'&', ..] | [b'|', b'|', ..], _) => (Kind::LongSymbol, 2),
             ([b'.', b'.', b'.', ..], _) => (Kind::LongSymbol, 3),
-            _ => (Kind::Symbol(rest[0]), 1),
+            ([b'*', ..], _) if self.follows_dot => (Kind::Splat, 1),
+            ([symbol, ..], _) if is_symbol(*symbol) => (Kind::Symbol(*symbol), 1),
+            _ => (Kind::Stray, 1),
         }
     }
 
@@ -200,6 +226,12 @@ fn number_length(bytes: &[u8]) -> usize {
 /// Without the line ending.
 fn line_length(bytes: &[u8]) -> usize {
     memchr(b'\n', bytes).map_or(bytes.len(), |end| end - usize::from(bytes[..end].ends_with(b"\r")))
+}
+
+fn is_symbol(byte: u8) -> bool {
+    let is_bracket = matches!(byte, b'{' | b'}' | b'[' | b']' | b'(' | b')');
+    is_bracket
+        || matches!(byte, b'=' | b'.' | b',' | b':' | b'?' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%')
 }
 
 fn is_word_byte(byte: u8) -> bool {

@@ -12,58 +12,48 @@
 //! Every offset holds for both texts, so lowering reads strings and numbers from the original. The tests beside this
 //! file pin each gap, and fail once hcl-rs closes it.
 
+mod construct;
+mod faults;
 mod nesting;
+#[cfg(test)]
+mod tests;
 
-use infralint_scan::Range;
-
-use crate::SyntaxError;
 use crate::error::Result;
 use crate::tokens::{Grammar, Kind, Token, Tokens};
-use nesting::Nesting;
+pub(crate) use faults::explain;
+use nesting::{Nesting, Role};
 
-/// The stand-in for `text`, or the first fault that the stand-in would hide.
+/// The stand-in for `text`, or the first fault that hcl-rs would miss or misplace.
 pub(crate) fn stand_in(text: &str, grammar: Grammar) -> Result<String> {
     let mut bytes = Vec::with_capacity(text.len() + 1);
     bytes.extend_from_slice(text.as_bytes());
     let mut nesting = Nesting::new(text, grammar);
     for token in Tokens::new(text, grammar) {
-        let follows_dot = nesting.previous().kind == Kind::Symbol(b'.');
-        let role = nesting.advance(token)?;
-        if token.kind == Kind::Number {
-            check_number(&text[token.range.bytes()], token.range, follows_dot)?;
-        }
-        respell(&mut bytes, token, role, follows_dot);
+        faults::check_token(text, nesting.previous(), token)?;
+        respell(&mut bytes, token, nesting.advance(token)?);
     }
     nesting.finish()?;
-    Ok(String::from_utf8(bytes).expect("whole characters are replaced with ASCII"))
-}
-
-/// What a token does, where its kind does not tell.
-#[derive(Clone, Copy)]
-pub(crate) enum Role {
-    Plain,
-    /// A newline that ends nothing.
-    Space,
-    /// What ends an object's key or its value.
-    Separator,
-    /// The brace that ends the object opened at this offset.
-    EndOfObject(usize),
+    if grammar == Grammar::Body {
+        // hcl-rs looks two characters ahead, and loses its place if the text ends first.
+        bytes.push(b'\n');
+    }
+    Ok(String::from_utf8(bytes).expect("whole characters are replaced with whole characters"))
 }
 
 #[inline]
-fn respell(bytes: &mut [u8], token: Token, role: Role, follows_dot: bool) {
+fn respell(bytes: &mut [u8], token: Token, role: Role) {
     let spelling = &mut bytes[token.range.bytes()];
     match (token.kind, role) {
-        (Kind::Comment, _) | (_, Role::Space) => spelling.fill(b' '),
+        (_, Role::Space) => spelling.fill(b' '),
         (_, Role::Separator) => {
             spelling.fill(b' ');
             spelling[0] = b',';
         }
         (_, Role::EndOfObject(opening)) => {
             spelling[0] = b']';
-            bytes[opening] = b'[';
+            bytes[opening as usize] = b'[';
         }
-        (Kind::Text, _) => spelling.fill(b'x'),
+        (Kind::Text, _) => fill_with_text(spelling),
         (Kind::OpenHeredoc, _) => {
             spelling.fill(b'x');
             spelling[0] = b'"';
@@ -72,17 +62,15 @@ fn respell(bytes: &mut [u8], token: Token, role: Role, follows_dot: bool) {
             spelling.fill(b'x');
             spelling[spelling.len() - 1] = b'"';
         }
-        (Kind::Number, _) => spelling.fill(if follows_dot { b'1' } else { b'0' }),
+        (Kind::Number, _) => spelling.fill(b'0'),
+        (Kind::Index, _) => spelling.fill(b'1'),
         _ => {}
     }
 }
 
-fn check_number(number: &str, range: Range, follows_dot: bool) -> Result<()> {
-    if follows_dot && number.contains('.') {
-        return Err(SyntaxError::new(range, "indexes after a dot cannot be chained; write them as `[0][1]`"));
-    }
-    match number.parse::<f64>() {
-        Ok(_) => Ok(()),
-        Err(_) => Err(SyntaxError::new(range, "this is not a valid number; if it is text, put it in quotes")),
-    }
+/// hcl-rs is slow for each character of a string, so the widest characters are the quickest filler.
+fn fill_with_text(spelling: &mut [u8]) {
+    let (wide, rest) = spelling.as_chunks_mut();
+    wide.fill(*b"\xF0\x9D\x91\xA5");
+    rest.fill(b'x');
 }

@@ -145,6 +145,7 @@ fn explain(error: &ParseError, text: &str) -> SyntaxError {
     let range = Range::new(text.floor_char_boundary(error.range().start), text.ceil_char_boundary(error.range().end));
     match error.kind() {
         ParseErrorKind::NestingDepthExceeded => SyntaxError::too_deep(range),
+        ParseErrorKind::String(_) => SyntaxError::new(range, "invalid JSON: a string is unclosed or has a bad escape"),
         kind => SyntaxError::new(range, format!("invalid JSON: {}", kind.to_string().to_lowercase())),
     }
 }

@@ -82,6 +82,9 @@ impl Lowering<'_> {
                 TraversalOperator::AttrSplat(_) => {
                     let count = operators.iter().take_while(|next| is_dotted(next)).count();
                     let (each, rest) = operators.split_at(count);
+                    if let Some(nested) = rest.first().filter(|next| is_attribute_splat(next)) {
+                        return Err(SyntaxError::new(self.range(nested), "one `.*` cannot follow another; use `[*]`"));
+                    }
                     operators = rest;
                     Step::Splat(self.steps(each, depth + 1)?)
                 }
@@ -113,6 +116,10 @@ impl Lowering<'_> {
 
 fn is_dotted(operator: &TraversalOperator) -> bool {
     matches!(operator, TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_))
+}
+
+fn is_attribute_splat(operator: &TraversalOperator) -> bool {
+    matches!(operator, TraversalOperator::AttrSplat(_))
 }
 
 fn function_name(function: &edit::FuncName) -> Name {
