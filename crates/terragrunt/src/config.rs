@@ -1,0 +1,164 @@
+//! One file with its includes, decoded and merged in Terragrunt's order.
+
+use std::collections::BTreeMap;
+
+use infralint_expr::{Symbol, Value};
+use infralint_scan::{Location, RepoPath};
+use infralint_syntax::Name;
+
+use crate::dependency::{self, Blocks};
+use crate::generate::Generate;
+use crate::include::{self, Merge};
+use crate::inputs::Inputs;
+use crate::run::Run;
+use crate::scope::{FileScope, Table};
+use crate::{Dependency, locals};
+
+/// The settings that decide what Terraform is run on.
+#[derive(Default)]
+pub(crate) struct Config {
+    pub(crate) source: Option<(Value, Location)>,
+    /// Each block's label, its arguments as an object, and its place.
+    pub(crate) extra_arguments: Vec<(Name, Value, Location)>,
+    pub(crate) remote_state: Option<(Value, Location)>,
+    pub(crate) generate: BTreeMap<Name, Generate>,
+    pub(crate) inputs: Inputs,
+    pub(crate) is_skipped: bool,
+    pub(crate) is_excluded: Option<bool>,
+    ordering: Vec<Dependency>,
+}
+
+/// The merged settings of the file at `path`, and the same as the object that `read_terragrunt_config` gives.
+pub(crate) fn load(run: &Run, path: &RepoPath) -> (Config, Value) {
+    let folder = path.parent().unwrap_or_else(RepoPath::top);
+    let mut scope = FileScope::new(run, path, &folder);
+    scope.includes = include::declared(&scope);
+    let mut parents: Vec<FileScope> = scope.includes.iter().map(|include| include::open(&scope, include)).collect();
+    let merges: Vec<Merge> = scope.includes.iter().map(|include| include.merge).collect();
+    let has_all_includes = parents.len() == scope.sections("include").count();
+    let is_whole = has_all_includes && parents.iter().chain([&scope]).all(|file| file.parsed.problem.is_none());
+
+    scope.features.entries = parents.iter().chain([&scope]).flat_map(features).collect();
+    let mut inherited = Vec::new();
+    for (parent, include) in parents.iter_mut().zip(&scope.includes) {
+        parent.features = scope.features.clone();
+        locals::evaluate(parent);
+        let blocks = Blocks::declared(parent);
+        if include.is_exposed {
+            parent.dependencies.entries = blocks.values(run, &folder);
+            scope.exposed.entries.insert(include.label.clone(), Config::decode(parent).expose(parent));
+        }
+        inherited.push(blocks);
+    }
+    locals::evaluate(&mut scope);
+
+    // Later includes win over earlier ones, and the file itself over all.
+    let mut blocks = Blocks::declared(&scope);
+    inherited.into_iter().zip(&merges).rev().for_each(|(parent, merge)| blocks.inherit(parent, *merge));
+    let entries = blocks.values(run, &folder);
+    parents.iter_mut().for_each(|parent| parent.dependencies.entries.extend(entries.clone()));
+    scope.dependencies = Table { entries, is_closed: is_whole };
+
+    let mut config = Config::decode(&scope);
+    for (parent, merge) in parents.iter().zip(merges).rev().filter(|(_, merge)| *merge != Merge::None) {
+        config.inherit(Config::decode(parent), merge);
+    }
+    if !is_whole {
+        run.is_incomplete.set(true);
+        config.inputs.is_open = true;
+    }
+
+    let mut dependencies = blocks.resolved(run, &folder);
+    if folder == *run.unit {
+        let is_new = |listed: &&Dependency| dependencies.iter().all(|other| other.folder != listed.folder);
+        let listed: Vec<_> = config.ordering.iter().filter(is_new).cloned().collect();
+        dependencies.extend(listed);
+    }
+    run.log.borrow_mut().dependencies.extend(dependencies);
+    let value = config.expose(&scope);
+    (config, value)
+}
+
+/// Each feature flag at its default.
+fn features(scope: &FileScope) -> Vec<(Name, Value)> {
+    let flags = scope.sections("feature").filter_map(|section| {
+        Some((section.label()?.clone(), Value::object([("value".into(), scope.setting(&section, "default")?)])))
+    });
+    flags.collect()
+}
+
+impl Config {
+    fn decode(scope: &FileScope) -> Self {
+        let mut config = Self {
+            remote_state: remote_state(scope),
+            generate: Generate::declared(scope),
+            inputs: Inputs::declared(scope),
+            is_skipped: scope.argument("skip").is_some_and(|skip| scope.value(skip.expr()).as_bool() == Some(true)),
+            is_excluded: scope.sections("exclude").next().map(|section| excludes_apply(&scope.settings(&section))),
+            ordering: dependency::ordering(scope),
+            ..Self::default()
+        };
+        for terraform in scope.sections("terraform") {
+            config.source = (terraform.argument("source"))
+                .map(|source| (scope.value(source.expr()), source.value_location()))
+                .filter(|(source, _)| !source.is_null());
+            config.extra_arguments.extend(terraform.sections_of("extra_arguments").map(|section| {
+                (section.label().cloned().unwrap_or_default(), scope.settings(&section), section.header())
+            }));
+        }
+        config
+    }
+
+    /// Takes from an included file whatever this configuration does not set. The strategy matters only to inputs.
+    fn inherit(&mut self, mut parent: Self, merge: Merge) {
+        self.source = self.source.take().or(parent.source);
+        self.remote_state = self.remote_state.take().or(parent.remote_state);
+        self.is_excluded = self.is_excluded.or(parent.is_excluded);
+        self.ordering.append(&mut parent.ordering);
+        self.inputs.inherit(parent.inputs, merge);
+        for (label, generate) in parent.generate {
+            self.generate.entry(label).or_insert(generate);
+        }
+        for own in std::mem::replace(&mut self.extra_arguments, parent.extra_arguments) {
+            match self.extra_arguments.iter_mut().find(|inherited| inherited.0 == own.0) {
+                Some(inherited) => *inherited = own,
+                None => self.extra_arguments.push(own),
+            }
+        }
+    }
+
+    /// The object that other files see. What is not decoded here, such as hooks, is unknown in it.
+    fn expose(&self, scope: &FileScope) -> Value {
+        let path = scope.parsed.file.path();
+        let symbol = |part: &str| Symbol::External(format!("{part} of {path}").into());
+        if scope.parsed.problem.is_some() {
+            return Value::unknown(symbol("settings"));
+        }
+        let generate = self.generate.iter().map(|(label, generate)| (label.clone(), generate.settings.clone()));
+        let mut known = vec![
+            ("locals".into(), Value::object(scope.locals.entries.clone())),
+            ("dependency".into(), Value::object(scope.dependencies.entries.clone())),
+            ("generate".into(), Value::object(generate)),
+            ("inputs".into(), self.inputs.to_value(symbol("inputs"))),
+        ];
+        known.extend(self.remote_state.iter().map(|(value, _)| ("remote_state".into(), value.clone())));
+        known.extend(self.source.iter().map(|(source, _)| {
+            let terraform = Value::object([("source".into(), source.clone())]);
+            ("terraform".into(), Value::open_object(symbol("terraform"), terraform))
+        }));
+        Value::open_object(symbol("settings"), Value::object(known))
+    }
+}
+
+fn remote_state(scope: &FileScope) -> Option<(Value, Location)> {
+    let block = scope.sections("remote_state").next().map(|section| (scope.settings(&section), section.header()));
+    let attribute = || scope.argument("remote_state").map(|whole| (scope.value(whole.expr()), whole.location()));
+    block.or_else(attribute).filter(|(value, _)| !value.is_null())
+}
+
+fn excludes_apply(exclude: &Value) -> bool {
+    let covers_apply =
+        |action: Value| matches!(action.to_text().as_deref(), Some("all" | "all_except_output" | "apply"));
+    exclude.get("if").is_some_and(|condition| condition.as_bool() == Some(true))
+        && exclude.get("actions").is_some_and(|actions| actions.items().any(covers_apply))
+}

@@ -1,0 +1,171 @@
+//! What all the files behind one unit share, and the record of what was looked at.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use infralint_expr::{Error, Symbol, Value};
+use infralint_module::{Modules, Parsed, Problem, ProblemKind};
+use infralint_scan::{Entry, Location, RepoPath};
+
+use crate::{Dependency, config};
+
+/// The names of a folder's configuration, in the order that Terragrunt prefers them.
+pub(crate) const CONFIG_NAMES: [&str; 2] = ["terragrunt.hcl.json", "terragrunt.hcl"];
+
+/// How deep calls of `read_terragrunt_config` may nest.
+const MAX_READ_DEPTH: usize = 16;
+
+pub(crate) type OutputsOf<'a> = &'a dyn Fn(&Dependency) -> Value;
+
+/// One evaluation of one unit.
+pub(crate) struct Run<'a> {
+    pub(crate) modules: &'a Modules,
+    pub(crate) unit: &'a RepoPath,
+    pub(crate) environment_variables: &'a BTreeMap<String, String>,
+    pub(crate) outputs_of: Option<OutputsOf<'a>>,
+    pub(crate) is_incomplete: Cell<bool>,
+    pub(crate) is_template: Cell<bool>,
+    /// What each text from `read_tfvars_file` encodes, so that decoding it again loses no origin.
+    pub(crate) encoded: RefCell<BTreeMap<Arc<str>, Value>>,
+    pub(crate) log: RefCell<Log>,
+    /// Each file given to `read_terragrunt_config`: `None` while it is being read.
+    configs: RefCell<BTreeMap<RepoPath, Option<Value>>>,
+    depth: Cell<usize>,
+}
+
+#[derive(Default)]
+pub(crate) struct Log {
+    pub(crate) reads: BTreeSet<RepoPath>,
+    pub(crate) files: BTreeMap<RepoPath, Arc<Parsed>>,
+    pub(crate) dependencies: Vec<Dependency>,
+    pub(crate) syntax_problems: Vec<Problem>,
+    pub(crate) refusals: Vec<Problem>,
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn new(
+        modules: &'a Modules,
+        unit: &'a RepoPath,
+        environment_variables: &'a BTreeMap<String, String>,
+        outputs_of: Option<OutputsOf<'a>>,
+    ) -> Self {
+        Self {
+            modules,
+            unit,
+            environment_variables,
+            outputs_of,
+            is_incomplete: Cell::default(),
+            is_template: Cell::default(),
+            encoded: RefCell::default(),
+            log: RefCell::default(),
+            configs: RefCell::default(),
+            depth: Cell::default(),
+        }
+    }
+
+    pub(crate) fn entry(&self, path: &RepoPath) -> Entry {
+        self.log.borrow_mut().reads.insert(path.clone());
+        self.modules.snapshot().entry(path)
+    }
+
+    pub(crate) fn parse(&self, path: &RepoPath) -> Arc<Parsed> {
+        let parsed = self.modules.parse(path);
+        let mut log = self.log.borrow_mut();
+        log.reads.insert(path.clone());
+        log.files.insert(path.clone(), Arc::clone(&parsed));
+        if let Some(problem) = &parsed.problem {
+            log.syntax_problems.push(problem.clone());
+            self.is_incomplete.set(true);
+        }
+        parsed
+    }
+
+    /// The configuration file of `folder`, which need not exist.
+    pub(crate) fn config_in(&self, folder: &RepoPath) -> RepoPath {
+        let [json, native] = CONFIG_NAMES.map(|name| folder.join(name));
+        if self.entry(&json) == Entry::File { json } else { native }
+    }
+
+    /// Where `path` leads from `folder`, unless it is an absolute path outside the project.
+    pub(crate) fn resolve(&self, folder: &RepoPath, path: &str) -> Option<RepoPath> {
+        if std::path::Path::new(path).has_root() {
+            return self.modules.snapshot().relative(path);
+        }
+        Some(folder.join(path))
+    }
+
+    pub(crate) fn absolute(&self, path: &RepoPath) -> Value {
+        self.modules.snapshot().absolute(path).into()
+    }
+
+    /// The relative path between two folders, either of which may lie above the project's top.
+    pub(crate) fn way(&self, from: &RepoPath, to: &RepoPath) -> Value {
+        let [from, to] = [from, to].map(|folder| RepoPath::new(&self.modules.snapshot().absolute(folder)));
+        to.relative_to(&from).into()
+    }
+
+    /// Each folder above `folder`, nearest first, as far as the repository's root.
+    pub(crate) fn folders_above(&self, folder: &RepoPath) -> impl Iterator<Item = RepoPath> + use<'a> {
+        let snapshot = self.modules.snapshot();
+        let up = move |below: &RepoPath| {
+            snapshot.relative(&snapshot.absolute(&below.join(".."))).filter(|above| above != below)
+        };
+        std::iter::successors(up(folder), up)
+    }
+
+    pub(crate) fn repository(&self) -> RepoPath {
+        self.folders_above(&RepoPath::top()).last().unwrap_or_else(RepoPath::top)
+    }
+
+    /// What `read_terragrunt_config` gives for a file that exists.
+    pub(crate) fn read_config(&self, path: &RepoPath, at: &Location) -> Result<Value, Error> {
+        match self.configs.borrow().get(path) {
+            Some(Some(value)) => return Ok(value.clone()),
+            Some(None) => return Err(refusal(at, format!("`{path}` reads itself, directly or through other files"))),
+            None => {}
+        }
+        let depth = self.depth.get();
+        if depth == MAX_READ_DEPTH {
+            let message = format!("read_terragrunt_config nests more than {MAX_READ_DEPTH} files deep");
+            return Err(Error { is_limit: true, ..refusal(at, message) });
+        }
+        self.configs.borrow_mut().insert(path.clone(), None);
+        self.depth.set(depth + 1);
+        let (_, value) = config::load(self, path);
+        self.depth.set(depth);
+        self.configs.borrow_mut().insert(path.clone(), Some(value.clone()));
+        Ok(value)
+    }
+
+    /// Records `error`, and gives the value that stands in for what failed.
+    pub(crate) fn report(&self, error: Error) -> Value {
+        let kind = if error.is_limit { ProblemKind::Limit } else { ProblemKind::Invalid };
+        self.log.borrow_mut().refusals.push(Problem { location: error.location, kind, message: error.message });
+        Value::unknown(Symbol::Failed)
+    }
+
+    /// The log, with each problem once.
+    pub(crate) fn finish(&self) -> Log {
+        let mut log = self.log.take();
+        for problems in [&mut log.syntax_problems, &mut log.refusals] {
+            problems.sort();
+            problems.dedup();
+        }
+        log
+    }
+}
+
+pub(crate) fn refusal(at: &Location, message: String) -> Error {
+    Error { location: at.clone(), message, is_limit: false, is_missing_file: false }
+}
+
+/// An unknown that comes from outside the source. Equal descriptions stand for equal values.
+pub(crate) fn external(description: impl Into<Arc<str>>) -> Value {
+    Value::unknown(Symbol::External(description.into()))
+}
+
+/// The text of a value that may be shown and used as a path.
+pub(crate) fn plain_text(value: &Value) -> Option<Arc<str>> {
+    value.to_text().filter(|_| !value.is_masked())
+}
