@@ -1,0 +1,14 @@
+//! Typed readers of the plans and states that Terraform and OpenTofu record.
+//!
+//! They take bytes and know nothing of the repository. Sensitive values come out marked, and no error quotes one.
+
+mod document;
+mod error;
+mod plan;
+mod state;
+mod values;
+
+pub use document::{MAX_BYTES, looks_like_state};
+pub use error::{Error, Kind};
+pub use plan::{Action, AttributePath, Change, Plan};
+pub use state::{Object, State};

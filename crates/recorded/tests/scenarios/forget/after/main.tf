@@ -1,0 +1,7 @@
+removed {
+  from = random_password.database
+
+  lifecycle {
+    destroy = false
+  }
+}

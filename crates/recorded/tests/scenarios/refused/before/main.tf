@@ -1,0 +1,7 @@
+resource "terraform_data" "ledger" {
+  triggers_replace = "one"
+
+  lifecycle {
+    prevent_destroy = true
+  }
+}

@@ -1,0 +1,24 @@
+variable "environment" {
+  default = "prod"
+}
+
+resource "random_password" "database" {
+  length = 16
+}
+
+resource "random_id" "suffix" {
+  byte_length = 4
+  keepers     = { zone = "a" }
+
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+
+resource "terraform_data" "label" {
+  input = "orders-${var.environment}"
+}
+
+resource "terraform_data" "steady" {
+  input = { ports = [80, 443] }
+}

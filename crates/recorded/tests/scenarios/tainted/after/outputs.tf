@@ -1,0 +1,3 @@
+output "release" {
+  value = var.release
+}
