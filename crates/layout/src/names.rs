@@ -1,0 +1,178 @@
+//! What names say about environments.
+
+use std::ops::Range;
+
+use crate::Tier;
+use crate::words::{self, Word};
+
+/// Each environment's spellings, the usual one first. These words rarely mean anything else.
+const PLAIN: &[&[&str]] = &[
+    &["prod", "production", "prd"],
+    &["preprod", "preproduction", "preprd", "pprod", "pprd"],
+    &["nonprod", "nonproduction", "nonprd", "nprod", "nprd"],
+    &["dev", "development", "develop", "devel"],
+    &["staging", "stage", "stg", "stag"],
+    &["test", "testing", "tst"],
+    &["qa"],
+    &["uat"],
+    &["sandbox", "sbx", "sbox"],
+];
+
+/// Words that name an environment only where something else confirms it.
+const EVERYDAY: &[&[&str]] = &[
+    &["integration", "int", "integ"],
+    &["acceptance", "acc", "accp"],
+    &["performance", "perf"],
+    &["training", "train"],
+    &["loadtest"],
+    &["pentest"],
+    &["demo"],
+    &["review"],
+    &["preview"],
+    &["sit"],
+];
+
+const SHARED: &[&str] = &["shared", "global", "common", "bootstrap"];
+
+/// An environment's name inside a longer text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mention {
+    /// The bytes that spell it, such as `Pre-Prod` or `dev2`.
+    pub range: Range<usize>,
+    /// Its usual spelling, such as `preprod` or `dev`.
+    pub name: &'static str,
+    /// Production or not.
+    pub tier: Tier,
+}
+
+/// The tier that a name states: production for `prd` and `weu-prod01`, but not for `pre-prod`; shared for `global`.
+pub fn tier_of(name: &str) -> Option<Tier> {
+    if let Some((_, meaning)) = deciding_word(name) {
+        return Some(meaning.tier());
+    }
+    if name.eq_ignore_ascii_case("live") {
+        return Some(Tier::Production);
+    }
+    words::split(name).iter().any(|word| is_shared_word(&word.text)).then_some(Tier::Shared)
+}
+
+/// Whether two names mean one environment, as `prod`, `Production` and `weu-prd` do. `dev` and `dev2` do not.
+pub fn same_environment(left: &str, right: &str) -> bool {
+    left.eq_ignore_ascii_case(right) || identity(left) == identity(right)
+}
+
+/// The environment words in a text, in order. Words that are as often plain English, such as `review` and
+/// `integration`, are left out: look for those with [`mentions_of`] where the project has such an environment.
+pub fn mentions(text: &str) -> Vec<Mention> {
+    let mention = |word: Word| {
+        let meaning = meaning(&word.text).filter(|meaning| !meaning.is_everyday)?;
+        Some(Mention { range: word.range, name: meaning.name, tier: meaning.tier() })
+    };
+    words::split(text).into_iter().filter_map(mention).collect()
+}
+
+/// The places where a text names this environment in whole words, under any of its spellings.
+pub fn mentions_of(text: &str, environment: &str) -> Vec<Range<usize>> {
+    let wanted: Vec<String> = words::split(environment).iter().map(|word| usual_spelling(&word.text)).collect();
+    if wanted.is_empty() {
+        return Vec::new();
+    }
+    words::split(text)
+        .windows(wanted.len())
+        .filter(|run| run.iter().zip(&wanted).all(|(word, wanted)| usual_spelling(&word.text) == *wanted))
+        .map(|run| run[0].range.start..run[run.len() - 1].range.end)
+        .collect()
+}
+
+/// Whether an input, local or tag with this name holds the environment's name.
+pub fn is_environment_key(name: &str) -> bool {
+    let words = words::split(name);
+    let words: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+    let words = words.strip_suffix(&["name"]).unwrap_or(&words);
+    matches!(
+        words,
+        ["env" | "environment" | "stage" | "envname" | "environmentname"]
+            | ["app" | "deploy" | "deployment" | "target" | "tag" | "infra", "env" | "environment" | "stage"]
+    )
+}
+
+/// Whether a text stands in for a value that someone has yet to fill in, such as `UPDATE_ME` or `<bucket>`.
+pub fn is_placeholder(text: &str) -> bool {
+    let encloses = |open, close| text.split_once(open).is_some_and(|(_, rest): (_, &str)| rest.contains(close));
+    let brackets = [("<", ">"), ("{{", "}}"), ("${", "}"), ("$(", ")"), ("#{", "}"), ("__", "__")];
+    if text.trim().is_empty() || text == "..." || brackets.into_iter().any(|(open, close)| encloses(open, close)) {
+        return true;
+    }
+    let words = words::split(text);
+    let words: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+    let is_marker = |word: &&str| {
+        matches!(*word, "changeme" | "replaceme" | "updateme" | "placeholder" | "fixme" | "tbd" | "your" | "dummy")
+            || word.len() >= 3 && word.bytes().all(|byte| byte == b'x')
+    };
+    let is_request = |pair: &[&str]| {
+        matches!(pair, ["update" | "change" | "replace" | "fill" | "set" | "override", "me" | "this"])
+            || matches!(pair, ["replace" | "replaced" | "overridden" | "overwritten", "with" | "by"] | ["fill", "in"])
+    };
+    words == ["todo"] || words.iter().any(is_marker) || words.windows(2).any(is_request)
+}
+
+/// What a known word stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Meaning {
+    pub(crate) name: &'static str,
+    pub(crate) is_everyday: bool,
+}
+
+impl Meaning {
+    pub(crate) fn tier(self) -> Tier {
+        if self.name == "prod" { Tier::Production } else { Tier::NonProduction }
+    }
+}
+
+/// The meaning of one lower-case word, which may end in a number.
+pub(crate) fn meaning(word: &str) -> Option<Meaning> {
+    let stem = without_number(word);
+    let find = |table: &[&[&'static str]], is_everyday| {
+        let spellings = table.iter().find(|spellings| spellings.contains(&stem))?;
+        Some(Meaning { name: spellings[0], is_everyday })
+    };
+    find(PLAIN, false).or_else(|| find(EVERYDAY, true))
+}
+
+/// The word that settles which environment a compound name means: the last plain one, else the last everyday one.
+pub(crate) fn deciding_word(name: &str) -> Option<(Word, Meaning)> {
+    let known = words::split(name).into_iter().filter_map(|word| meaning(&word.text).map(|meaning| (word, meaning)));
+    known.max_by_key(|(_, meaning)| !meaning.is_everyday)
+}
+
+/// A text that is equal for all the names of one environment.
+pub(crate) fn identity(name: &str) -> String {
+    match deciding_word(name) {
+        Some((word, _)) => usual_spelling(&word.text),
+        None => name.to_lowercase().replace('_', "-"),
+    }
+}
+
+pub(crate) fn usual_spelling(word: &str) -> String {
+    match meaning(word) {
+        Some(meaning) => format!("{}{}", meaning.name, &word[without_number(word).len()..]),
+        None => word.to_owned(),
+    }
+}
+
+pub(crate) fn is_plain_word(word: &str) -> bool {
+    meaning(&word.to_lowercase()).is_some_and(|meaning| !meaning.is_everyday)
+}
+
+pub(crate) fn is_shared_word(word: &str) -> bool {
+    SHARED.contains(&word)
+}
+
+/// Whether a folder with this name usually holds one entry for each environment.
+pub(crate) fn holds_environments(folder: &str) -> bool {
+    matches!(folder.to_lowercase().as_str(), "env" | "envs" | "environment" | "environments" | "workspaces")
+}
+
+fn without_number(word: &str) -> &str {
+    word.trim_end_matches(|character: char| character.is_ascii_digit())
+}

@@ -1,0 +1,123 @@
+//! What a folder's path says about it.
+
+use std::collections::BTreeMap;
+
+use infralint_scan::RepoPath;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::siblings::{self, Mark, Survey};
+use crate::{Environment, Tier};
+
+/// What all the folders on the way to one folder add up to.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Place {
+    pub(crate) label: Option<Label>,
+    pub(crate) is_example: bool,
+    /// Whether it lies in a folder such as `modules`.
+    pub(crate) is_in_library: bool,
+}
+
+/// An environment that a path names.
+#[derive(Clone, Debug)]
+pub(crate) struct Label {
+    pub(crate) environment: Environment,
+    pub(crate) strength: Strength,
+    pub(crate) reason: String,
+}
+
+/// How firmly a folder's name settles the environment. A deeper folder overrules one that is no stronger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Strength {
+    /// `global`.
+    Shared,
+    /// `nonprod`, which may hold several environments.
+    Group,
+    /// `app-prod`, or a name learnt from siblings.
+    Part,
+    /// `prod`.
+    Whole,
+    /// Listed in the settings.
+    Declared,
+}
+
+/// The place of each of the survey's folders.
+pub(crate) fn locate(survey: &Survey) -> Vec<Place> {
+    let Survey { settings, folders, .. } = survey;
+    let marks: FxHashMap<RepoPath, Mark> = families(folders)
+        .par_iter()
+        .flat_map_iter(|(parent, children)| siblings::mark(survey, parent, children))
+        .collect();
+    let place_of = |folder: &RepoPath| {
+        let mut way: Vec<RepoPath> = ancestry(folder).collect();
+        way.reverse();
+        let mut place = way.iter().filter_map(|step| marks.get(step)).fold(Place::default(), Place::enter);
+        if let Some(name) = settings.environment_at(folder) {
+            let reason = "its path is listed in the settings".to_owned();
+            place.label = Some(Label { environment: Environment::named(name), strength: Strength::Declared, reason });
+            place.is_example = false;
+        }
+        place
+    };
+    folders.par_iter().map(place_of).collect()
+}
+
+/// A folder, then each one above it.
+pub(crate) fn ancestry(folder: &RepoPath) -> impl Iterator<Item = RepoPath> + use<> {
+    std::iter::successors(Some(folder.clone()), RepoPath::parent)
+}
+
+/// The items of a list sorted by path that are `folder` or lie below it.
+pub(crate) fn under<'a, T>(
+    sorted: &'a [T],
+    folder: &RepoPath,
+    path: impl Fn(&T) -> &RepoPath,
+) -> impl Iterator<Item = &'a T> {
+    if folder.is_top() {
+        return sorted.iter().chain(&[]);
+    }
+    let from = |start: &str| sorted.partition_point(|item| path(item).as_str() < start);
+    let itself = from(folder.as_str())..sorted.partition_point(|item| path(item) <= folder);
+    // `0` is the character after `/`.
+    sorted[itself].iter().chain(&sorted[from(&format!("{folder}/"))..from(&format!("{folder}0"))])
+}
+
+impl Place {
+    /// The environment that the path names, unless that is only a mark of sharing.
+    pub(crate) fn environment(&self) -> Option<&Environment> {
+        self.label.as_ref().map(|label| &label.environment).filter(|found| found.tier != Some(Tier::Shared))
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        self.label.is_some() && self.environment().is_none()
+    }
+
+    fn enter(self, mark: &Mark) -> Self {
+        match mark {
+            Mark::Examples => Self { label: None, is_example: true, is_in_library: false },
+            Mark::Library => Self { is_in_library: true, ..self },
+            Mark::Environments => Self { is_in_library: false, ..self },
+            Mark::Named(_) if self.is_example || self.is_in_library => self,
+            Mark::Named(label) if self.label.as_ref().is_some_and(|outer| outer.strength > label.strength) => self,
+            Mark::Named(label) => {
+                let mut label = label.clone();
+                label.environment.tier = label.environment.tier.or(self.environment().and_then(|outer| outer.tier));
+                Self { label: Some(label), ..self }
+            }
+        }
+    }
+}
+
+/// Each folder on the way to any of `folders`, with those of its subfolders that are too.
+fn families(folders: &[RepoPath]) -> BTreeMap<RepoPath, Vec<RepoPath>> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut families: BTreeMap<RepoPath, Vec<RepoPath>> = BTreeMap::new();
+    for folder in folders {
+        for step in ancestry(folder).take_while(|step| seen.insert(step.clone())) {
+            if let Some(parent) = step.parent() {
+                families.entry(parent).or_default().push(step);
+            }
+        }
+    }
+    families
+}

@@ -1,0 +1,122 @@
+//! Uses the commands of workflows and scripts as evidence.
+
+use infralint_expr::{HopKind, Value};
+use infralint_scan::{Entry, RepoPath, Snapshot};
+use infralint_workflow::{BackendConfig, Run, Tool};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::draft::Draft;
+use crate::{Settings, Workspace, backend, input_files, names, scope, variants, workspaces};
+
+/// The runs that plan or apply each folder with Terraform or OpenTofu.
+pub(crate) fn by_folder<'a>(runs: impl Iterator<Item = &'a Run>) -> FxHashMap<&'a RepoPath, Vec<&'a Run>> {
+    let mut by_folder: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for run in runs.filter(|run| run.deploys() && run.tool != Tool::Terragrunt) {
+        if let Some(folder) = &run.folder {
+            by_folder.entry(folder).or_default().push(run);
+        }
+    }
+    by_folder
+}
+
+/// Completes `drafts` with what the root's runs pass, and adds those that only a run tells of.
+pub(crate) fn apply(drafts: &mut Vec<Draft>, runs: &[&Run], root: &RepoPath, snapshot: &Snapshot, settings: &Settings) {
+    let mut amended = FxHashSet::default();
+    for run in runs.iter().filter_map(|run| read(run, root, snapshot, settings)) {
+        match counterpart(drafts, &run) {
+            Some(index) if amended.insert(index) => amend(drafts, index, run),
+            Some(_) => {}
+            // Where the environments are known, a run that names none is one of them, with its files unresolved.
+            None if run.environment.is_none() && !drafts.is_empty() => {}
+            None => {
+                amended.insert(drafts.len());
+                drafts.push(run);
+            }
+        }
+    }
+}
+
+/// What one run passes. Files that are not committed are left out, and a run that passes nothing says nothing.
+fn read(run: &Run, root: &RepoPath, snapshot: &Snapshot, settings: &Settings) -> Option<Draft> {
+    let exists = |path: &RepoPath| snapshot.entry(path) == Entry::File;
+    let mut draft = Draft::default();
+    for setting in &run.var_files {
+        draft.var_files.extend(Some(setting.value.clone()?).filter(exists));
+    }
+    draft.var_files.retain(|path| !(input_files::is_automatic(path) && path.parent().as_ref() == Some(root)));
+    for setting in &run.backend_configs {
+        match setting.value.as_ref()? {
+            BackendConfig::File(path) => draft.backend_files.extend(Some(path.clone()).filter(exists)),
+            BackendConfig::Pair { key, value } => {
+                let value = value.as_deref().map_or_else(scope::unknown, Value::from);
+                let value = backend::guarded(key, value).hop(HopKind::Literal, setting.location.clone());
+                draft.backend_settings.push((key.as_str().into(), value));
+            }
+        }
+    }
+    draft.workspace =
+        run.workspace.as_ref().map(|name| name.value.as_deref().map_or(Workspace::Unknown, Workspace::named));
+    if draft.var_files.is_empty()
+        && draft.backend_files.is_empty()
+        && draft.backend_settings.is_empty()
+        && draft.workspace.is_none()
+    {
+        return None;
+    }
+
+    let in_files = |paths: &[RepoPath]| {
+        paths.iter().rev().find_map(|path| variants::environment_in(&path.relative_to(root), settings))
+    };
+    let workspace = draft.workspace.as_ref().and_then(Workspace::name).filter(|name| *name != "default");
+    let in_workspace = || workspace.filter(|name| names::tier_of(name).is_some()).map(workspaces::environment_of);
+    let in_job = || {
+        let name = run.job.as_ref()?.environment.as_ref()?.value.as_deref()?;
+        let sets_inputs = !draft.var_files.is_empty() || workspace.is_some();
+        variants::environment_in(name, settings).filter(|_| sets_inputs)
+    };
+    draft.environment =
+        in_files(&draft.var_files).or_else(in_workspace).or_else(|| in_files(&draft.backend_files)).or_else(in_job);
+    draft.reason = format!("the command at {}", run.location.path());
+    draft.is_from_outside = true;
+    Some(draft)
+}
+
+/// The draft that a run applies: the only one with one of its files or with its workspace, or the one it equals.
+fn counterpart(drafts: &[Draft], run: &Draft) -> Option<usize> {
+    let only = |matches: &dyn Fn(&Draft) -> bool| {
+        let mut found = drafts.iter().enumerate().filter(|(_, draft)| matches(draft));
+        found.next().filter(|_| found.next().is_none()).map(|(index, _)| index)
+    };
+    let is_same_environment = |draft: &Draft| match (&draft.environment, &run.environment) {
+        (Some(ours), Some(theirs)) => names::same_environment(&ours.name, &theirs.name),
+        (ours, theirs) => ours == theirs,
+    };
+    let shares =
+        |file: &RepoPath, draft: &Draft| is_same_environment(draft) && draft.files().any(|other| other == file);
+    (run.files().rev().find_map(|file| only(&|draft| shares(file, draft))))
+        .or_else(|| {
+            only(&|draft| matches!(run.workspace, Some(Workspace::Named(_))) && draft.workspace == run.workspace)
+        })
+        .or_else(|| only(&|draft| is_same_environment(draft) && draft.var_files.is_empty()))
+        .or_else(|| {
+            drafts.iter().position(|draft| {
+                is_same_environment(draft) && run.var_files.iter().all(|file| draft.var_files.contains(file))
+            })
+        })
+}
+
+/// A run knows the order of its var-files best. It does not take a draft's own backend file away, since a job that
+/// pairs one environment's values with another's state is a fault of the job.
+fn amend(drafts: &mut [Draft], index: usize, run: Draft) {
+    let draft = &mut drafts[index];
+    if !run.var_files.is_empty() {
+        draft.var_files = run.var_files;
+    }
+    if draft.backend_files.is_empty() {
+        draft.backend_files = run.backend_files;
+    }
+    draft.backend_settings = run.backend_settings;
+    if !matches!(draft.workspace, Some(Workspace::Named(_))) {
+        draft.workspace = run.workspace.or(draft.workspace.take());
+    }
+}

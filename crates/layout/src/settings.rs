@@ -1,0 +1,68 @@
+//! What a project says about its own layout.
+
+use std::collections::BTreeMap;
+
+use globset::GlobSet;
+use infralint_scan::RepoPath;
+
+use crate::{Environment, Tier, names};
+
+/// Additions and corrections to what is discovered.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Environments by name. Each name is recognised in paths and var-files.
+    pub environments: BTreeMap<String, EnvironmentSettings>,
+    /// Those of one root replace all that would be discovered for it.
+    pub deployments: Vec<DeclaredDeployment>,
+    /// Folders that a migration is leaving behind.
+    pub legacy: Vec<RepoPath>,
+    /// What Terragrunt's `get_env` gives.
+    pub environment_variables: BTreeMap<String, String>,
+}
+
+/// What is declared about one environment.
+#[derive(Clone, Debug, Default)]
+pub struct EnvironmentSettings {
+    /// Its tier, whatever its name suggests.
+    pub tier: Option<Tier>,
+    /// The roots that serve it.
+    pub paths: GlobSet,
+}
+
+/// A deployment spelt out in full.
+#[derive(Clone, Debug)]
+pub struct DeclaredDeployment {
+    /// The folder where Terraform runs.
+    pub root: RepoPath,
+    /// Its environment. Without one, the root's path decides.
+    pub environment: Option<String>,
+    /// Its `-var-file` options, from the project's top.
+    pub var_files: Vec<RepoPath>,
+    /// Its `-backend-config` files, from the project's top.
+    pub backend_config: Vec<RepoPath>,
+    /// Its workspace.
+    pub workspace: Option<String>,
+}
+
+impl Settings {
+    /// The declared environment whose paths cover this folder. `stacks/a/**` covers `stacks/a` itself.
+    pub(crate) fn environment_at(&self, folder: &RepoPath) -> Option<&str> {
+        let covers = |paths: &GlobSet| {
+            !paths.is_empty() && (paths.is_match(folder.as_str()) || paths.is_match(folder.join("main.tf").as_str()))
+        };
+        self.environments.iter().find(|(_, declared)| covers(&declared.paths)).map(|(name, _)| name.as_str())
+    }
+
+    /// The longest declared name that `text` holds, among those that would not be recognised anyway.
+    pub(crate) fn environment_in(&self, text: &str) -> Option<&str> {
+        (self.environments.keys().map(String::as_str))
+            .filter(|name| !names::is_plain_word(name) && !names::mentions_of(text, name).is_empty())
+            .max_by_key(|name| name.len())
+    }
+
+    /// The same environment, with its declared tier if it has one.
+    pub(crate) fn with_declared_tier(&self, environment: Environment) -> Environment {
+        let declared = self.environments.iter().find(|(name, _)| name.eq_ignore_ascii_case(&environment.name));
+        Environment { tier: declared.and_then(|(_, declared)| declared.tier).or(environment.tier), ..environment }
+    }
+}

@@ -1,0 +1,349 @@
+//! Judges each folder's name beside those of its siblings.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use infralint_module::{Modules, Source};
+use infralint_scan::RepoPath;
+use infralint_syntax::Name;
+use infralint_terragrunt::Unit;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::names::{self, Meaning};
+use crate::places::{self, Label, Strength};
+use crate::scope::RootScope;
+use crate::words::{self, Word};
+use crate::{Environment, Settings, Tier, units};
+
+/// A folder's environment is read from this many of the modules in it, and compared with this many siblings.
+const SAMPLE: usize = 8;
+
+/// What one folder's name means.
+#[derive(Debug)]
+pub(crate) enum Mark {
+    Named(Label),
+    /// `examples`, `tests`.
+    Examples,
+    /// `modules`.
+    Library,
+    /// `envs`, `live`.
+    Environments,
+}
+
+/// The project whose folders are judged.
+pub(crate) struct Survey<'a> {
+    pub(crate) modules: &'a Modules,
+    pub(crate) settings: &'a Settings,
+    /// Its modules and units, sorted.
+    pub(crate) folders: &'a [RepoPath],
+    /// Sorted by folder.
+    pub(crate) units: &'a [Arc<Unit>],
+}
+
+/// The marks of those `children` of `parent` whose names mean something.
+pub(crate) fn mark(survey: &Survey, parent: &RepoPath, children: &[RepoPath]) -> Vec<(RepoPath, Mark)> {
+    let members: Vec<Member> = children.iter().map(Member::new).collect();
+    let family = Family::new(survey, parent, &members);
+    members.par_iter().filter_map(|member| Some((member.path.clone(), family.mark(member)?))).collect()
+}
+
+/// Whether a folder of this name holds examples, tests or fixtures. `test` may instead be an environment.
+pub(crate) fn holds_examples(name: &str) -> bool {
+    let words = words::split(name);
+    let words: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+    matches!(
+        words[..],
+        ["example" | "sample" | "samples" | "tests" | "testdata" | "fixture" | "e2e" | "terratest"]
+            | [.., "examples" | "fixtures"]
+            | ["test", "data" | "fixture" | "cases"]
+    )
+}
+
+/// One folder, with its name taken apart.
+struct Member<'a> {
+    path: &'a RepoPath,
+    words: Vec<Word>,
+    /// The environment words in its name, the likeliest first.
+    readings: Vec<Reading>,
+}
+
+/// One word of a name, taken as the environment.
+struct Reading {
+    word: Word,
+    meaning: Meaning,
+    position: Position,
+    /// The other words of the name.
+    stem: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Position {
+    Whole,
+    /// Last, or followed only by a region or a number.
+    Suffix,
+    Prefix,
+    Middle,
+}
+
+/// The subfolders of one folder.
+struct Family<'a> {
+    survey: &'a Survey<'a>,
+    is_container: bool,
+    /// Whether most names end in an environment.
+    uses_suffixes: bool,
+    by_name: FxHashMap<String, &'a Member<'a>>,
+    /// The members with a plain environment word, by the rest of their names.
+    by_stem: FxHashMap<&'a str, Vec<(&'a Member<'a>, &'a Reading)>>,
+}
+
+impl<'a> Member<'a> {
+    fn new(path: &'a RepoPath) -> Self {
+        let words = words::split(path.file_name());
+        let end = words.iter().rposition(|word| !is_region_or_number(&word.text)).unwrap_or_default();
+        let reading = |(index, word): (usize, &Word)| {
+            let meaning = names::meaning(&word.text)?;
+            let position = match index {
+                _ if words.len() == 1 => Position::Whole,
+                _ if index == end => Position::Suffix,
+                0 => Position::Prefix,
+                _ => Position::Middle,
+            };
+            Some(Reading {
+                word: word.clone(),
+                meaning,
+                position,
+                stem: join(words.iter().filter(|other| *other != word)),
+            })
+        };
+        let mut readings: Vec<Reading> = words.iter().enumerate().rev().filter_map(reading).collect();
+        readings.sort_by_key(|reading| reading.meaning.is_everyday);
+        Self { path, words, readings }
+    }
+
+    fn name(&self) -> &str {
+        self.path.file_name()
+    }
+}
+
+impl Reading {
+    /// Whether it needs no confirmation. `dev-portal`, `smoke-test` and `stage-2` are not environments by themselves.
+    fn is_certain(&self) -> bool {
+        let is_step = self.word.text.starts_with("stage")
+            && (self.word.text != "stage"
+                || !self.stem.is_empty() && self.stem.bytes().all(|byte| byte.is_ascii_digit()));
+        match self.position {
+            _ if self.meaning.is_everyday || self.meaning.name == "test" || is_step => false,
+            Position::Whole | Position::Suffix => true,
+            Position::Prefix => self.meaning.name.ends_with("prod") || matches!(&*self.word.text, "staging" | "uat"),
+            Position::Middle => false,
+        }
+    }
+}
+
+impl<'a> Family<'a> {
+    fn new(survey: &'a Survey<'a>, parent: &RepoPath, members: &'a [Member<'a>]) -> Self {
+        let mut by_stem: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for member in members {
+            for reading in member.readings.iter().filter(|reading| !reading.meaning.is_everyday) {
+                by_stem.entry(reading.stem.as_str()).or_default().push((member, reading));
+            }
+        }
+        let ends_in_environment = |member: &&Member| {
+            member.readings.iter().any(|reading| reading.position == Position::Suffix && reading.is_certain())
+        };
+        Self {
+            survey,
+            is_container: names::holds_environments(parent.file_name()),
+            uses_suffixes: members.iter().filter(ends_in_environment).count() * 2 > members.len(),
+            by_name: members.iter().map(|member| (join(member.words.iter()), member)).collect(),
+            by_stem,
+        }
+    }
+
+    fn mark(&self, member: &Member) -> Option<Mark> {
+        let name = member.name();
+        if let Some(declared) = self.survey.settings.environment_in(name) {
+            let strength = if declared.len() == name.len() { Strength::Whole } else { Strength::Part };
+            return Some(named(Environment::named(declared), strength, format!("folder `{name}`")));
+        }
+        if holds_examples(name) {
+            return Some(Mark::Examples);
+        }
+        if member.words.last().is_some_and(|word| word.text == "modules") || name == "module" {
+            return Some(Mark::Library);
+        }
+        if names::holds_environments(name) {
+            return Some(Mark::Environments);
+        }
+        let contents = Contents { survey: self.survey, folder: member.path, stated: OnceCell::new() };
+        (self.familiar(member, &contents).or_else(|| self.shared(member)))
+            .or_else(|| matches!(name, "test" | "testing").then_some(Mark::Examples))
+            .or_else(|| self.invented(member, &contents))
+            .or_else(|| self.invented_suffix(member, &contents))
+            .or_else(|| self.unnamed_production(member, &contents))
+            .or_else(|| (name == "live").then_some(Mark::Environments))
+    }
+
+    fn familiar(&self, member: &Member, contents: &Contents) -> Option<Mark> {
+        let reading =
+            member.readings.iter().find(|reading| reading.is_certain() || self.confirms(reading, contents))?;
+        let environment = Environment::named(&member.name()[reading.word.range.clone()].to_lowercase());
+        let strength = match reading.position {
+            _ if environment.is_group() => Strength::Group,
+            Position::Whole => Strength::Whole,
+            _ => Strength::Part,
+        };
+        Some(named(environment, strength, format!("folder `{}`", member.name())))
+    }
+
+    fn confirms(&self, reading: &Reading, contents: &Contents) -> bool {
+        if self.twins(&reading.stem).any(|(_, twin)| twin.meaning != reading.meaning) {
+            return true;
+        }
+        let is_stated = || contents.states(&reading.word.text);
+        let resembles_bare_name = || self.by_name.get(&reading.stem).is_some_and(|bare| contents.resembles(bare.path));
+        match reading.position {
+            Position::Whole if reading.meaning.name == "test" => self.is_container || contents.has_remote_state(),
+            Position::Whole => self.is_container || is_stated(),
+            Position::Suffix => self.is_container || self.uses_suffixes || is_stated() || resembles_bare_name(),
+            Position::Prefix => self.is_container || is_stated() || resembles_bare_name(),
+            Position::Middle => self.is_container && !reading.meaning.is_everyday || is_stated(),
+        }
+    }
+
+    fn shared(&self, member: &Member) -> Option<Mark> {
+        let name = member.name().to_lowercase();
+        let is_beside_environments = || self.twins("").next().is_some();
+        let word = match member.words.iter().find(|word| names::is_shared_word(&word.text)) {
+            // `payments-common` is what the parts of one service share, not what environments share.
+            Some(word) if word.text != "common" || member.words.len() == 1 => &word.text,
+            _ if matches!(&*name, "tools" | "tooling" | "mgmt" | "management") && is_beside_environments() => &name,
+            _ => return None,
+        };
+        let environment = Environment { name: word.as_str().into(), tier: Some(Tier::Shared) };
+        Some(named(environment, Strength::Shared, format!("folder `{}`", member.name())))
+    }
+
+    /// `alpaca` beside `staging`.
+    fn invented(&self, member: &Member, contents: &Contents) -> Option<Mark> {
+        let name = member.name();
+        let familiar: Vec<&Member> = self.twins("").map(|(twin, _)| twin).collect();
+        if familiar.is_empty() && !self.is_container {
+            return None;
+        }
+        let environment = || Environment { name: name.into(), tier: names::tier_of(name).or_else(|| contents.tier()) };
+        if contents.states(name) {
+            return Some(named(environment(), Strength::Part, format!("folder `{name}`, as its code names it")));
+        }
+        let model = familiar.iter().find(|twin| contents.resembles(twin.path))?;
+        let environment = environment();
+        let is_likely = self.is_container || familiar.len() > 1 || environment.tier.is_some();
+        is_likely.then(|| named(environment, Strength::Part, format!("folder `{name}`, built like `{}`", model.name())))
+    }
+
+    /// `app-alpaca` beside `app-staging`.
+    fn invented_suffix(&self, member: &Member, contents: &Contents) -> Option<Mark> {
+        let (last, stem) = member.words.split_last().filter(|(_, stem)| !stem.is_empty())?;
+        let (twin, _) = self.twins(&join(stem.iter())).next()?;
+        (last.text == "live" || contents.states(&last.text)).then(|| {
+            let tier = names::tier_of(&last.text).or_else(|| contents.tier());
+            let reason = format!("folder `{}`, beside `{}`", member.name(), twin.name());
+            named(Environment { name: last.text.as_str().into(), tier }, Strength::Part, reason)
+        })
+    }
+
+    /// `app` beside `app-staging`, where there is no `app-prod`.
+    fn unnamed_production(&self, member: &Member, contents: &Contents) -> Option<Mark> {
+        let twins: Vec<_> = self.twins(&join(member.words.iter())).collect();
+        if twins.iter().any(|(_, reading)| reading.meaning.tier() == Tier::Production) {
+            return None;
+        }
+        let (model, _) = twins.iter().find(|(twin, _)| contents.resembles(twin.path))?;
+        let reason = format!("folder `{}` is `{}` without the environment", member.name(), model.name());
+        (contents.tier() != Some(Tier::NonProduction))
+            .then(|| named(Environment::named("prod"), Strength::Part, reason))
+    }
+
+    /// Some of the members whose names are this stem and a plain environment word.
+    fn twins(&self, stem: &str) -> impl Iterator<Item = (&'a Member<'a>, &'a Reading)> + use<'a, '_> {
+        self.by_stem.get(stem).into_iter().flatten().copied().take(SAMPLE)
+    }
+}
+
+/// What the modules in a folder say about it.
+struct Contents<'a> {
+    survey: &'a Survey<'a>,
+    folder: &'a RepoPath,
+    stated: OnceCell<Vec<Name>>,
+}
+
+impl Contents<'_> {
+    fn states(&self, name: &str) -> bool {
+        self.stated().iter().any(|stated| names::same_environment(stated, name))
+    }
+
+    fn tier(&self) -> Option<Tier> {
+        self.stated().iter().find_map(|stated| names::tier_of(stated))
+    }
+
+    fn stated(&self) -> &[Name] {
+        self.stated.get_or_init(|| {
+            let modules = self.survey.modules;
+            let stated = |folder| RootScope::automatic(modules, &modules.load(folder)).stated_environments();
+            let units = places::under(self.survey.units, self.folder, |unit| &unit.folder).take(SAMPLE);
+            let in_modules = self.survey.under(self.folder).take(SAMPLE).flat_map(stated);
+            units.flat_map(|unit| units::stated_environments(unit)).chain(in_modules).collect()
+        })
+    }
+
+    fn has_remote_state(&self) -> bool {
+        let module = self.survey.modules.load(self.folder);
+        module.backend.as_ref().is_some_and(|block| block.label().is_none_or(|kind| &**kind != "local"))
+    }
+
+    /// Whether the two folders have at least half of their subfolders, module calls and resources in common.
+    fn resembles(&self, other: &RepoPath) -> bool {
+        let (ours, theirs) = (self.survey.parts(self.folder), self.survey.parts(other));
+        !ours.is_empty() && ours.intersection(&theirs).count() * 2 >= ours.len().max(theirs.len())
+    }
+}
+
+impl Survey<'_> {
+    fn under(&self, folder: &RepoPath) -> impl Iterator<Item = &RepoPath> {
+        places::under(self.folders, folder, |path| path)
+    }
+
+    fn parts(&self, top: &RepoPath) -> FxHashSet<String> {
+        let mut parts = FxHashSet::default();
+        for folder in self.under(top) {
+            if folder != top {
+                parts.insert(folder.relative_to(top));
+                continue;
+            }
+            let module = self.modules.load(folder);
+            parts.extend(module.resources.keys().map(ToString::to_string));
+            parts.extend(module.calls.values().filter_map(|call| match &call.source {
+                Source::Local(path) => Some(path.file_name().to_owned()),
+                Source::Remote { address, .. } => address.split('?').next().map(str::to_owned),
+                Source::Unknown => None,
+            }));
+        }
+        parts
+    }
+}
+
+fn named(environment: Environment, strength: Strength, reason: String) -> Mark {
+    Mark::Named(Label { environment, strength, reason })
+}
+
+fn join<'a>(words: impl Iterator<Item = &'a Word>) -> String {
+    words.map(|word| word.text.as_str()).collect::<Vec<_>>().join("-")
+}
+
+fn is_region_or_number(word: &str) -> bool {
+    const PARTS: &str = "af ap ca eu me sa uk us asia europe australia north south east west central northeast \
+        northwest southeast southwest eastus westus centralus westeurope northeurope uksouth weu neu use usw euw euc";
+    let word = word.trim_end_matches(|character: char| character.is_ascii_digit());
+    word.is_empty() || PARTS.split(' ').any(|part| part == word)
+}

@@ -1,0 +1,170 @@
+//! Lists a root's workspaces from how its code uses `terraform.workspace`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use infralint_module::{Module, Modules};
+use infralint_scan::RepoPath;
+use infralint_syntax::{Expr, ExprKind, Name};
+use memchr::memmem::Finder;
+use rustc_hash::FxHashMap;
+
+use crate::draft::Draft;
+use crate::scope::RootScope;
+use crate::{Environment, Workspace, input_files, names, uses};
+
+/// What a module's code says about its workspaces.
+#[derive(Default)]
+pub(crate) struct Listing {
+    /// A deployment for each workspace but `default`.
+    pub(crate) drafts: Vec<Draft>,
+    pub(crate) names_default: bool,
+}
+
+static WORKSPACE: LazyLock<Finder> = LazyLock::new(|| Finder::new(".workspace"));
+
+/// Whether a module's own files read the workspace.
+pub(crate) fn is_read_by(module: &Module) -> bool {
+    module.files.iter().filter(|parsed| WORKSPACE.find(parsed.file.text().as_bytes()).is_some()).any(|parsed| {
+        let mut is_read = false;
+        parsed.body.walk(&mut |expr| is_read |= uses::is_workspace(expr));
+        is_read
+    })
+}
+
+/// The keys of the maps that the workspace indexes or, without any, the names that it is looked up by or compared with.
+pub(crate) fn list(modules: &Modules, module: &Module) -> Listing {
+    let found = uses::find(module);
+    let mut solver = Solver::new(modules, module, &found.affixes);
+    let mut tables = Vec::new();
+    let mut hints = Vec::new();
+    let mut names_default = false;
+    for site in &found.sites {
+        let options = solver.options(site);
+        names_default |= options.iter().any(|option| &**option == "default");
+        let options = options.iter().filter(|option| &***option != "default");
+        let answers: Vec<Answer> = options.filter_map(|option| solver.solve(site, option)).collect();
+        let is_proven = !answers.is_empty() && answers.iter().all(|answer| answer.workspace.is_some());
+        if site.is_exhaustive && is_proven { tables.push(answers) } else { hints.extend(answers) }
+    }
+    // A key that most tables lack belongs to a workspace that could not be planned.
+    let mut votes: BTreeMap<&Answer, usize> = BTreeMap::new();
+    for answer in tables.iter().flatten() {
+        *votes.entry(answer).or_default() += 1;
+    }
+    let mut answers: Vec<&Answer> =
+        votes.into_iter().filter(|(_, count)| count * 2 >= tables.len()).map(|(answer, _)| answer).collect();
+    let reason = if answers.is_empty() { "the code tests for it" } else { "a key of a map indexed by the workspace" };
+    if answers.is_empty() {
+        let any_proven = hints.iter().any(|answer| answer.workspace.is_some());
+        answers = hints.iter().filter(|answer| answer.workspace.is_some() == any_proven).collect();
+    }
+    let distinct: BTreeMap<&Name, &Answer> = answers.into_iter().map(|answer| (answer.label(), answer)).collect();
+    Listing { drafts: distinct.into_values().map(|answer| answer.draft(reason)).collect(), names_default }
+}
+
+/// The environment that a workspace's name gives: `prod` for `app-prod`, else the name itself.
+pub(crate) fn environment_of(name: &str) -> Environment {
+    names::deciding_word(name)
+        .map_or_else(|| Environment::named(name), |(word, _)| Environment::named(&name[word.range]))
+}
+
+/// A key that the code expects, and the workspace that yields it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Answer {
+    key: Name,
+    workspace: Option<Name>,
+}
+
+impl Answer {
+    fn label(&self) -> &Name {
+        self.workspace.as_ref().unwrap_or(&self.key)
+    }
+
+    fn draft(&self, reason: &str) -> Draft {
+        Draft {
+            environment: Some(environment_of(&self.key)),
+            label: Some(self.key.clone()),
+            reason: format!("workspace `{}`: {reason}", self.label()),
+            workspace: Some(self.workspace.clone().map_or(Workspace::Unknown, Workspace::Named)),
+            ..Draft::default()
+        }
+    }
+}
+
+/// Finds the workspace that gives an expression a value, by trying names and evaluating.
+struct Solver<'a> {
+    modules: &'a Modules,
+    module: &'a Module,
+    var_files: Vec<RepoPath>,
+    /// The texts that the code cuts off a workspace's name.
+    affixes: BTreeSet<Name>,
+    scopes: FxHashMap<Option<Name>, RootScope<'a>>,
+}
+
+impl<'a> Solver<'a> {
+    fn new(modules: &'a Modules, module: &'a Module, affixes: &[uses::Operand]) -> Self {
+        let var_files = input_files::automatic(modules.snapshot(), &module.folder);
+        let mut solver = Self { modules, module, var_files, affixes: BTreeSet::new(), scopes: FxHashMap::default() };
+        let texts = affixes.iter().filter_map(|affix| solver.scope(None).evaluate(&affix.expr, &affix.file).to_text());
+        let texts: BTreeSet<Name> =
+            texts.map(|text| trim(&text).into()).filter(|text: &Name| !text.is_empty()).collect();
+        solver.affixes = texts;
+        solver
+    }
+
+    /// The keys of a site's map, the items of its list, or the text it is compared with.
+    fn options(&mut self, site: &uses::Site) -> Vec<Name> {
+        if let Some(keys) = literal_keys(self.module, &site.options.expr) {
+            return keys;
+        }
+        let value = self.scope(None).evaluate(&site.options.expr, &site.options.file);
+        if value.is_mapping() {
+            return value.entries().map(|(key, _)| key).collect();
+        }
+        let texts = if value.is_sequence() { value.items().collect() } else { vec![value] };
+        texts.iter().filter_map(|text| text.as_str().map(Name::from)).collect()
+    }
+
+    /// A key that no workspace is found for still counts if it is plainly an environment.
+    fn solve(&mut self, site: &uses::Site, option: &str) -> Option<Answer> {
+        let key = trim(option);
+        if key.is_empty() || !key.chars().all(|character| character.is_alphanumeric() || "-_.".contains(character)) {
+            return None;
+        }
+        let affixed =
+            |affix: &Name| ["-", "_"].map(|joint| [format!("{affix}{joint}{key}"), format!("{key}{joint}{affix}")]);
+        let mut guesses: Vec<String> = self.affixes.iter().flat_map(affixed).flatten().collect();
+        guesses.push(key.to_owned());
+        let workspace = guesses.into_iter().map(Name::from).find(|guess| {
+            let value = self.scope(Some(guess)).evaluate(&site.selector.expr, &site.selector.file);
+            value.as_str().is_some_and(|text| text == option) && !self.is_fallback(site, option, guess)
+        });
+        (workspace.is_some() || names::is_plain_word(key)).then(|| Answer { key: key.into(), workspace })
+    }
+
+    /// Whether a name that nothing expects gives the same key, so that the guess proves nothing.
+    fn is_fallback(&mut self, site: &uses::Site, option: &str, guess: &str) -> bool {
+        if guess == option && names::meaning(option).is_some() {
+            return false;
+        }
+        let value = self.scope(Some(&"unlisted".into())).evaluate(&site.selector.expr, &site.selector.file);
+        value.as_str().is_some_and(|text| text == option)
+    }
+
+    fn scope(&mut self, workspace: Option<&Name>) -> &RootScope<'a> {
+        let create = || RootScope::new(self.modules, self.module, &self.var_files, workspace.map(|name| &**name));
+        self.scopes.entry(workspace.cloned()).or_insert_with(create)
+    }
+}
+
+/// The keys of a local that is written as an object, which saves evaluating its values.
+fn literal_keys(module: &Module, expr: &Expr) -> Option<Vec<Name>> {
+    let ("local", name, []) = uses::reference(expr)? else { return None };
+    let ExprKind::Object(entries) = &module.locals.get(name)?.argument().expr().kind else { return None };
+    entries.iter().map(|(key, _)| key.as_str().cloned()).collect()
+}
+
+fn trim(text: &str) -> &str {
+    text.trim_matches(['-', '_'])
+}
