@@ -7,7 +7,7 @@ use infralint_scan::{Entry, Location, RepoPath};
 
 use crate::inputs::merge_deeply;
 use crate::locals::hide_secret;
-use crate::run::{external, plain_text, refusal};
+use crate::run::{external, plain_text};
 use crate::scope::FileScope;
 
 pub(crate) fn call(scope: &FileScope, name: &str, arguments: &[Value], at: &Location) -> Option<Result<Value, Error>> {
@@ -67,7 +67,7 @@ impl Call<'_> {
             }
         }
         let name = if name.is_empty() { "terragrunt.hcl" } else { &name };
-        let missing = || refusal(self.at, format!("no folder above `{}` holds `{name}`", self.scope.folder));
+        let missing = || self.missing(name, format!("no folder above `{}` holds `{name}`", self.scope.folder));
         self.arguments.get(1).cloned().ok_or_else(missing)
     }
 
@@ -80,7 +80,7 @@ impl Call<'_> {
         let is_of_stack = ["terragrunt.stack.hcl", "terragrunt.values.hcl"].contains(&path.file_name());
         match run.entry(&path) {
             Entry::File if !is_of_stack => run.read_config(&path, self.at),
-            Entry::Missing => self.arguments.get(1).cloned().ok_or_else(|| self.missing(&path)),
+            Entry::Missing => self.arguments.get(1).cloned().ok_or_else(|| self.missing_at(&path)),
             _ => Ok(self.unknown()),
         }
     }
@@ -90,7 +90,7 @@ impl Call<'_> {
         let Some(path) = self.path() else { return Ok(self.unknown()) };
         let parsed = match run.entry(&path) {
             Entry::File => run.parse(&path),
-            Entry::Missing => return Err(self.missing(&path)),
+            Entry::Missing => return Err(self.missing_at(&path)),
             Entry::Folder | Entry::Unknown => return Ok(self.unknown()),
         };
         let variables = parsed.arguments().map(|argument| {
@@ -145,8 +145,13 @@ impl Call<'_> {
         self.scope.run.resolve(&self.scope.folder, &self.text(0)?)
     }
 
-    fn missing(&self, path: &RepoPath) -> Error {
-        refusal(self.at, format!("`{path}` does not exist"))
+    fn missing_at(&self, path: &RepoPath) -> Error {
+        self.missing(path.as_str(), format!("`{path}` does not exist"))
+    }
+
+    /// A build step may well write a file of data, but hardly one of Terragrunt's own.
+    fn missing(&self, name: &str, message: String) -> Error {
+        Error { is_missing_file: !name.ends_with(".hcl"), ..Error::new(self.at.clone(), message) }
     }
 
     /// The answer may differ from folder to folder, so the same call in two units gives two unknowns.

@@ -1,10 +1,11 @@
 //! `include` blocks.
 
+use infralint_expr::Error;
 use infralint_module::Section;
 use infralint_scan::{Entry, RepoPath};
 use infralint_syntax::Name;
 
-use crate::run::{plain_text, refusal};
+use crate::run::plain_text;
 use crate::scope::FileScope;
 
 /// An `include` block whose file exists.
@@ -36,7 +37,7 @@ pub(crate) fn open<'a>(child: &FileScope<'a>, include: &Include) -> FileScope<'a
     scope.is_included = true;
     if let Some(nested) = scope.sections("include").next() {
         let message = "this file is itself included, and Terragrunt allows only one level of includes";
-        scope.run.report(refusal(&nested.header(), message.to_owned()));
+        scope.run.report(Error::new(nested.header(), message));
         scope.run.is_incomplete.set(true);
     }
     scope
@@ -49,7 +50,7 @@ fn decode(scope: &FileScope, section: &Section) -> Option<Include> {
         Entry::File => {}
         Entry::Missing => {
             let at = section.argument("path")?.value_location();
-            scope.run.report(refusal(&at, format!("the included file `{path}` does not exist")));
+            scope.run.report(Error::new(at, format!("the included file `{path}` does not exist")));
             return None;
         }
         Entry::Folder | Entry::Unknown => return None,

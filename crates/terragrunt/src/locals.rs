@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use infralint_expr::{HopKind, Symbol, Value, is_secret_name};
+use infralint_expr::{Error, HopKind, Symbol, Value, is_secret_name};
 use infralint_module::{Argument, Section};
 use infralint_syntax::{Expr, ExprKind, Name};
 
-use crate::run::refusal;
 use crate::scope::{FileScope, step_name};
 
 /// Fills the scope's locals. No recursion is involved, so a chain of any length is safe.
@@ -44,7 +43,7 @@ pub(crate) fn evaluate(scope: &mut FileScope) {
     }
     if let Some(name) = in_cycle(&waiting) {
         let message = format!("`local.{name}` depends on itself, directly or through other locals");
-        scope.run.report(refusal(&declared[name].location(), message));
+        scope.run.report(Error::new(declared[name].location(), message));
     }
 }
 

@@ -122,13 +122,15 @@ impl<'a> Run<'a> {
     pub(crate) fn read_config(&self, path: &RepoPath, at: &Location) -> Result<Value, Error> {
         match self.configs.borrow().get(path) {
             Some(Some(value)) => return Ok(value.clone()),
-            Some(None) => return Err(refusal(at, format!("`{path}` reads itself, directly or through other files"))),
+            Some(None) => {
+                return Err(Error::new(at.clone(), format!("`{path}` reads itself, directly or through other files")));
+            }
             None => {}
         }
         let depth = self.depth.get();
         if depth == MAX_READ_DEPTH {
             let message = format!("read_terragrunt_config nests more than {MAX_READ_DEPTH} files deep");
-            return Err(Error { is_limit: true, ..refusal(at, message) });
+            return Err(Error::limit(at.clone(), message));
         }
         self.configs.borrow_mut().insert(path.clone(), None);
         self.depth.set(depth + 1);
@@ -140,6 +142,9 @@ impl<'a> Run<'a> {
 
     /// Records `error`, and gives the value that stands in for what failed.
     pub(crate) fn report(&self, error: Error) -> Value {
+        if error.is_missing_file {
+            return external(error.message);
+        }
         let kind = if error.is_limit { ProblemKind::Limit } else { ProblemKind::Invalid };
         self.log.borrow_mut().refusals.push(Problem { location: error.location, kind, message: error.message });
         Value::unknown(Symbol::Failed)
@@ -154,10 +159,6 @@ impl<'a> Run<'a> {
         }
         log
     }
-}
-
-pub(crate) fn refusal(at: &Location, message: String) -> Error {
-    Error { location: at.clone(), message, is_limit: false, is_missing_file: false }
 }
 
 /// An unknown that comes from outside the source. Equal descriptions stand for equal values.

@@ -10,7 +10,7 @@ use infralint_scan::{Entry, Location, RepoPath};
 use infralint_syntax::{Expr, Name, Step};
 
 use crate::include::Include;
-use crate::run::{Run, external, refusal};
+use crate::run::{Run, external};
 use crate::{functions, json};
 
 /// One file, as evaluated for one unit. Its tables are filled in the order that Terragrunt decodes them.
@@ -122,7 +122,7 @@ impl Scope for FileScope<'_> {
                 Some(unlabelled) if self.includes.len() == 1 => return Ok((unlabelled.clone(), 0)),
                 _ => &self.exposed,
             },
-            _ => return Err(refusal(at, format!("Terragrunt has no variable named `{root}`"))),
+            _ => return Err(Error::new(at.clone(), format!("Terragrunt has no variable named `{root}`"))),
         };
         let Some(name) = steps.first().and_then(step_name) else {
             let known = Value::object(table.entries.clone());
@@ -131,7 +131,7 @@ impl Scope for FileScope<'_> {
         };
         match table.entries.get(name) {
             Some(value) => Ok((value.clone(), 1)),
-            None if table.is_closed => Err(refusal(at, format!("`{root}.{name}` is not declared"))),
+            None if table.is_closed => Err(Error::new(at.clone(), format!("`{root}.{name}` is not declared"))),
             None => Ok((external(format!("{root}.{name}")), 1)),
         }
     }
