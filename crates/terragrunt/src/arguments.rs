@@ -5,7 +5,8 @@ use infralint_scan::{Entry, Location, RepoPath};
 use infralint_syntax::Name;
 
 use crate::inputs::Inputs;
-use crate::run::{Run, plain_text};
+use crate::run::Run;
+use crate::values::plain_text;
 
 /// Adds single variables to `inputs` and gives the var-files. Terraform runs in a copy of `working_folders`, where
 /// earlier ones win.

@@ -25,7 +25,8 @@ pub(crate) struct Config {
     pub(crate) inputs: Inputs,
     pub(crate) is_skipped: bool,
     pub(crate) is_excluded: Option<bool>,
-    ordering: Vec<Dependency>,
+    /// The entries of `dependencies` blocks.
+    pub(crate) ordering: Vec<Dependency>,
 }
 
 /// The merged settings of the file at `path`, and the same as the object that `read_terragrunt_config` gives.
@@ -68,12 +69,7 @@ pub(crate) fn load(run: &Run, path: &RepoPath) -> (Config, Value) {
         config.inputs.is_open = true;
     }
 
-    let mut dependencies = blocks.resolved(run, &folder);
-    if folder == *run.unit {
-        let is_new = |listed: &&Dependency| dependencies.iter().all(|other| other.folder != listed.folder);
-        let listed: Vec<_> = config.ordering.iter().filter(is_new).cloned().collect();
-        dependencies.extend(listed);
-    }
+    let dependencies = blocks.resolved(run, &folder);
     run.log.borrow_mut().dependencies.extend(dependencies);
     let value = config.expose(&scope);
     (config, value)

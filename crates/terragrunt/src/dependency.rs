@@ -7,8 +7,9 @@ use infralint_scan::{Entry, Location, RepoPath};
 use infralint_syntax::{ExprKind, Name};
 
 use crate::include::Merge;
-use crate::run::{Run, external, plain_text};
+use crate::run::Run;
 use crate::scope::FileScope;
+use crate::values::{external, plain_text};
 
 /// Another unit that must be applied first.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -74,7 +75,8 @@ impl Blocks {
                 (None, _) => external(format!("dependency.{name}.outputs")),
             };
             let symbol = Symbol::External(format!("dependency.{name}").into());
-            Value::open_object(symbol, Value::object([("outputs".into(), outputs)]))
+            let path = block.config_path.iter().map(|(path, _)| ("config_path".into(), path.clone()));
+            Value::open_object(symbol, Value::object(path.chain([("outputs".into(), outputs)])))
         };
         self.0.iter().map(|(name, block)| (name.clone(), value(name, block))).collect()
     }

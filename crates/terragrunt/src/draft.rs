@@ -8,8 +8,8 @@ use infralint_scan::{Location, Range, RepoPath, SourceFile};
 use infralint_syntax::{Body, Call, Expr, ExprKind, Step, TemplatePart};
 
 use crate::rewrite::Rewrite;
-use crate::run::plain_text;
 use crate::scope::FileScope;
+use crate::values::plain_text;
 
 /// An unknown part is written as its number between two of these, which reads as a name and fits in any string.
 const GAP: &str = "__unknown__";
@@ -173,13 +173,13 @@ impl Draft {
                 let parts = parts.iter().flat_map(|part| match part {
                     TemplatePart::Literal(text, range) if text.contains(GAP) => self.split(text, *range).collect(),
                     TemplatePart::If { .. } | TemplatePart::For { .. } if !self.is_known() => {
-                        vec![TemplatePart::Interpolation(Expr { kind: unknown_call("a directive"), range: expr.range })]
+                        vec![TemplatePart::Interpolation(unknown_call("directive", expr.range))]
                     }
                     _ => vec![part.clone()],
                 });
                 expr.kind = ExprKind::Template(parts.collect());
             }
-            ExprKind::Traversal(_, steps) if steps.iter().any(has_gap) => expr.kind = unknown_call("a reference"),
+            ExprKind::Traversal(_, steps) if steps.iter().any(has_gap) => *expr = unknown_call("reference", expr.range),
             _ => {}
         }
     }
@@ -187,7 +187,7 @@ impl Draft {
     fn split(&self, text: &str, range: Range) -> impl Iterator<Item = TemplatePart> {
         text.split(GAP).enumerate().filter(|(_, piece)| !piece.is_empty()).map(move |(index, piece)| {
             match piece.parse().ok().filter(|_| index % 2 == 1).and_then(|number: usize| self.gaps.get(number)) {
-                Some((_, meaning)) => TemplatePart::Interpolation(Expr { kind: unknown_call(meaning), range }),
+                Some((_, meaning)) => TemplatePart::Interpolation(unknown_call(meaning, range)),
                 None => TemplatePart::Literal(piece.into(), range),
             }
         })
@@ -195,13 +195,11 @@ impl Draft {
 }
 
 /// An expression that is unknown wherever it is evaluated, because no such function exists.
-pub(crate) fn unknown_call(meaning: &str) -> ExprKind {
-    let meaning = Expr { kind: ExprKind::String(meaning.into()), range: Range::default() };
-    ExprKind::Call(Box::new(Call {
-        name: "terragrunt::unknown".into(),
-        arguments: [meaning].into(),
-        expands_last: false,
-    }))
+pub(crate) fn unknown_call(meaning: &str, range: Range) -> Expr {
+    // The meaning is in the name, as a string argument would pass for a literal that someone wrote.
+    let name = format!("terragrunt::{meaning}").into();
+    let call = Call { name, arguments: [Expr { kind: ExprKind::Null, range }].into(), expands_last: false };
+    Expr { kind: ExprKind::Call(Box::new(call)), range }
 }
 
 /// Leaves out each argument and block whose name is unknown. Says whether there was none.

@@ -6,9 +6,8 @@ use infralint_expr::{Error, HopKind, Symbol, Value, constant};
 use infralint_scan::{Entry, Location, RepoPath};
 
 use crate::inputs::merge_deeply;
-use crate::locals::hide_secret;
-use crate::run::{external, plain_text};
 use crate::scope::FileScope;
+use crate::values::{external, hide_secret, plain_text};
 
 pub(crate) fn call(scope: &FileScope, name: &str, arguments: &[Value], at: &Location) -> Option<Result<Value, Error>> {
     let run = scope.run;
@@ -114,13 +113,11 @@ impl Call<'_> {
     fn get_env(&self) -> Value {
         let Some(name) = self.text(0) else { return self.unknown() };
         if let Some(value) = self.scope.run.environment_variables.get(&*name) {
-            return hide_secret(&name.to_lowercase(), value.as_str().into());
+            return hide_secret(&name, value.as_str().into());
         }
         let variable = external(format!("${name}"));
         match self.arguments.get(1) {
-            Some(default) => {
-                Value::applied(self.name, vec![variable, hide_secret(&name.to_lowercase(), default.clone())])
-            }
+            Some(default) => Value::applied(self.name, vec![variable, hide_secret(&name, default.clone())]),
             None => variable,
         }
     }

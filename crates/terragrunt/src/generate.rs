@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use infralint_expr::{Symbol, Value, constant};
-use infralint_module::{Parsed, Section, is_module_file};
+use infralint_module::{Argument, Parsed, Section, is_module_file};
 use infralint_scan::{Entry, Location, RepoPath};
 use infralint_syntax::Name;
 
 use crate::draft::Draft;
 use crate::inputs::Inputs;
-use crate::run::{Run, plain_text};
+use crate::run::Run;
 use crate::scope::FileScope;
+use crate::values::{hide_secret, plain_text};
 
 /// One `generate` block, or one entry of the attribute of that name.
 pub(crate) struct Generate {
@@ -26,6 +27,14 @@ pub(crate) struct Generated {
     pub(crate) name: RepoPath,
     pub(crate) parsed: Arc<Parsed>,
     text: String,
+}
+
+impl Generated {
+    /// A module tells override files by the path of their text, which here is the Terragrunt file's.
+    pub(crate) fn is_override(&self) -> bool {
+        let stem = self.name.as_str().split(".t").next().unwrap_or_default();
+        stem == "override" || stem.ends_with("_override")
+    }
 }
 
 impl PartialEq for Generated {
@@ -85,13 +94,14 @@ pub(crate) fn files<'a>(
     for (name, draft) in targets {
         let stem = name.as_str().trim_end_matches(".json");
         let is_var_file = stem == "terraform.tfvars" || stem.ends_with(".auto.tfvars");
-        if !is_var_file && !is_module_file(&name) {
+        // A run that is given outputs is wanted only for its inputs.
+        if !is_var_file && (!is_module_file(&name) || run.outputs_of.is_some()) {
             continue;
         }
         let (parsed, is_whole) = match draft.parse(&name) {
             Ok((parsed, is_whole)) => (Some(parsed), is_whole),
             Err(problem) => {
-                run.log.borrow_mut().refusals.extend(draft.is_known().then_some(problem));
+                run.log.borrow_mut().syntax_problems.extend(draft.is_known().then_some(problem));
                 (None, false)
             }
         };
@@ -127,7 +137,7 @@ fn to_object(section: &Section) -> Value {
     Value::object(arguments.chain(section.sections().map(|nested| (nested.kind().into(), to_object(&nested)))))
 }
 
-fn value_of(argument: infralint_module::Argument) -> Value {
+fn value_of(argument: Argument) -> Value {
     let value = constant(argument.expr(), argument.file).unwrap_or_else(|_| Value::unknown(Symbol::Failed));
-    crate::locals::hide_secret(argument.name(), value)
+    hide_secret(argument.name(), value)
 }

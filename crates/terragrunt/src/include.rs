@@ -5,8 +5,8 @@ use infralint_module::Section;
 use infralint_scan::{Entry, RepoPath};
 use infralint_syntax::Name;
 
-use crate::run::plain_text;
 use crate::scope::FileScope;
+use crate::values::plain_text;
 
 /// An `include` block whose file exists.
 #[derive(Clone)]

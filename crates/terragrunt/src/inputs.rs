@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use infralint_expr::{HopKind, Symbol, Term, Value};
-use infralint_scan::{Location, RepoPath};
+use infralint_scan::{Location, Range, RepoPath};
 use infralint_syntax::{Expr, ExprKind, Name};
 
 use crate::include::Merge;
-use crate::locals::hide_secret;
 use crate::scope::FileScope;
+use crate::values::hide_secret;
 
 /// The inputs gathered so far.
 #[derive(Default)]
@@ -67,7 +67,7 @@ impl Inputs {
             }
             ExprKind::Object(entries) => {
                 for (key, value) in entries {
-                    let line = infralint_scan::Range { start: key.range.start, end: value.range.end };
+                    let line = Range { start: key.range.start, end: value.range.end };
                     match scope.value(key).to_text() {
                         Some(name) => self.set(name, scope.value(value), at(line)),
                         None => self.is_open = true,

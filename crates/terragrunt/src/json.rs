@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use infralint_module::Parsed;
-use infralint_scan::Range;
 use infralint_syntax::{Attribute, Block, Body, Expr, ExprKind, Name, parse_template};
 
+use crate::draft::unknown_call;
 use crate::rewrite::Rewrite;
 
 /// The configuration that a file of JSON values spells.
@@ -60,12 +60,12 @@ fn members(value: &Expr) -> impl Iterator<Item = Attribute> {
 
 fn read_template(expr: &mut Expr) {
     let Some(text) = expr.as_str().filter(|text| text.contains('{')) else { return };
-    let whole: Range = expr.range;
+    let whole = expr.range;
     match parse_template(text) {
         Ok(mut template) => {
             Rewrite { place: &|_| whole, edit: &|_| {} }.expr(&mut template);
             *expr = template;
         }
-        Err(_) => expr.kind = crate::draft::unknown_call("a template that does not parse"),
+        Err(_) => *expr = unknown_call("template", whole),
     }
 }

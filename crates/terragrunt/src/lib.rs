@@ -18,6 +18,7 @@ mod run;
 mod scope;
 mod source;
 mod unit;
+mod values;
 
 pub use dependency::Dependency;
 pub use source::UnitSource;

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use infralint_expr::{Error, HopKind, Symbol, Value, is_secret_name};
+use infralint_expr::{Error, HopKind, Symbol, Value};
 use infralint_module::{Argument, Section};
 use infralint_syntax::{Expr, ExprKind, Name};
 
 use crate::scope::{FileScope, step_name};
+use crate::values::hide_secret;
 
 /// Fills the scope's locals. No recursion is involved, so a chain of any length is safe.
 pub(crate) fn evaluate(scope: &mut FileScope) {
@@ -45,11 +46,6 @@ pub(crate) fn evaluate(scope: &mut FileScope) {
         let message = format!("`local.{name}` depends on itself, directly or through other locals");
         scope.run.report(Error::new(declared[name].location(), message));
     }
-}
-
-/// Masks a value whose name says that it is a secret.
-pub(crate) fn hide_secret(name: &str, value: Value) -> Value {
-    if value.as_str().is_some() && is_secret_name(name) { value.mark_secret() } else { value }
 }
 
 fn locals_used(expr: &Expr) -> BTreeSet<Name> {

@@ -8,6 +8,7 @@ use infralint_expr::{Error, Symbol, Value};
 use infralint_module::{Modules, Parsed, Problem, ProblemKind};
 use infralint_scan::{Entry, Location, RepoPath};
 
+use crate::values::external;
 use crate::{Dependency, config};
 
 /// The names of a folder's configuration, in the order that Terragrunt prefers them.
@@ -30,7 +31,7 @@ pub(crate) struct Run<'a> {
     pub(crate) encoded: RefCell<BTreeMap<Arc<str>, Value>>,
     pub(crate) log: RefCell<Log>,
     /// Each file given to `read_terragrunt_config`: `None` while it is being read.
-    configs: RefCell<BTreeMap<RepoPath, Option<Value>>>,
+    configs: RefCell<BTreeMap<RepoPath, Option<Result<Value, Error>>>>,
     depth: Cell<usize>,
 }
 
@@ -40,7 +41,7 @@ pub(crate) struct Log {
     pub(crate) files: BTreeMap<RepoPath, Arc<Parsed>>,
     pub(crate) dependencies: Vec<Dependency>,
     pub(crate) syntax_problems: Vec<Problem>,
-    pub(crate) refusals: Vec<Problem>,
+    refusals: Vec<Error>,
 }
 
 impl<'a> Run<'a> {
@@ -118,10 +119,10 @@ impl<'a> Run<'a> {
         self.folders_above(&RepoPath::top()).last().unwrap_or_else(RepoPath::top)
     }
 
-    /// What `read_terragrunt_config` gives for a file that exists.
+    /// What `read_terragrunt_config` gives for a file that exists. A fault in it fails the call, which `try` may catch.
     pub(crate) fn read_config(&self, path: &RepoPath, at: &Location) -> Result<Value, Error> {
         match self.configs.borrow().get(path) {
-            Some(Some(value)) => return Ok(value.clone()),
+            Some(Some(result)) => return result.clone(),
             Some(None) => {
                 return Err(Error::new(at.clone(), format!("`{path}` reads itself, directly or through other files")));
             }
@@ -134,10 +135,12 @@ impl<'a> Run<'a> {
         }
         self.configs.borrow_mut().insert(path.clone(), None);
         self.depth.set(depth + 1);
+        let earlier = self.log.borrow().refusals.len();
         let (_, value) = config::load(self, path);
+        let result = self.log.borrow_mut().refusals.drain(earlier..).next().map_or(Ok(value), Err);
         self.depth.set(depth);
-        self.configs.borrow_mut().insert(path.clone(), Some(value.clone()));
-        Ok(value)
+        self.configs.borrow_mut().insert(path.clone(), Some(result.clone()));
+        result
     }
 
     /// Records `error`, and gives the value that stands in for what failed.
@@ -145,28 +148,18 @@ impl<'a> Run<'a> {
         if error.is_missing_file {
             return external(error.message);
         }
-        let kind = if error.is_limit { ProblemKind::Limit } else { ProblemKind::Invalid };
-        self.log.borrow_mut().refusals.push(Problem { location: error.location, kind, message: error.message });
+        self.log.borrow_mut().refusals.push(error);
         Value::unknown(Symbol::Failed)
     }
 
-    /// The log, with each problem once.
-    pub(crate) fn finish(&self) -> Log {
-        let mut log = self.log.take();
-        for problems in [&mut log.syntax_problems, &mut log.refusals] {
-            problems.sort();
-            problems.dedup();
-        }
-        log
+    /// Each problem once, in order. A template is judged only on its syntax, since its paths start elsewhere.
+    pub(crate) fn problems(&self) -> Vec<Problem> {
+        let log = self.log.borrow();
+        let refusals = log.refusals.iter().filter(|_| !self.is_template.get()).map(|error| {
+            let kind = if error.is_limit { ProblemKind::Limit } else { ProblemKind::Invalid };
+            Problem { location: error.location.clone(), kind, message: error.message.clone() }
+        });
+        let problems: BTreeSet<_> = refusals.chain(log.syntax_problems.iter().cloned()).collect();
+        problems.into_iter().collect()
     }
-}
-
-/// An unknown that comes from outside the source. Equal descriptions stand for equal values.
-pub(crate) fn external(description: impl Into<Arc<str>>) -> Value {
-    Value::unknown(Symbol::External(description.into()))
-}
-
-/// The text of a value that may be shown and used as a path.
-pub(crate) fn plain_text(value: &Value) -> Option<Arc<str>> {
-    value.to_text().filter(|_| !value.is_masked())
 }

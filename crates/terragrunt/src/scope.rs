@@ -10,7 +10,8 @@ use infralint_scan::{Entry, Location, RepoPath};
 use infralint_syntax::{Expr, Name, Step};
 
 use crate::include::Include;
-use crate::run::{Run, external};
+use crate::run::Run;
+use crate::values::external;
 use crate::{functions, json};
 
 /// One file, as evaluated for one unit. Its tables are filled in the order that Terragrunt decodes them.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use infralint_expr::{Term, Value};
 use infralint_scan::RepoPath;
 
-use crate::run::{Run, plain_text};
+use crate::run::Run;
+use crate::values::plain_text;
 
 /// How many spellings of one partly unknown source are considered.
 const MAX_SPELLINGS: usize = 16;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use infralint_expr::Value;
 use infralint_module::{Module, Modules, Parsed, Problem, is_module_file};
-use infralint_scan::{Location, RepoPath};
+use infralint_scan::{Entry, Location, RepoPath};
 use infralint_syntax::Name;
 
 use crate::generate::{self, Generated};
@@ -33,7 +33,7 @@ pub fn units(modules: &Modules, environment_variables: &BTreeMap<String, String>
         candidates.push((path, has_work, folder.clone()));
     }
     let is_unit = |(path, has_work, folder): &(&RepoPath, bool, RepoPath)| {
-        (*has_work && !included.contains(*path)) || snapshot.files_in(folder).any(is_module_file)
+        !included.contains(*path) && (*has_work || snapshot.files_in(folder).any(is_module_file))
     };
     let folders: BTreeSet<_> = candidates.into_iter().filter(is_unit).map(|(_, _, folder)| folder).collect();
     folders.into_iter().collect()
@@ -104,17 +104,19 @@ impl Unit {
     }
 
     /// The module that Terraform sees: the source's files, with the unit's own and the generated ones laid over them.
+    /// It has no files if the source is missing.
     pub fn module(&self, modules: &Modules) -> Option<Arc<Module>> {
         let (source, own) = (modules.load(self.module_folder()?), modules.load(&self.folder));
-        if self.generated.is_empty() && (own.files.is_empty() || own.folder == source.folder) {
+        let is_own = own.folder == source.folder;
+        let adds_nothing = self.generated.is_empty() && (is_own || own.files.is_empty());
+        if adds_nothing || (!is_own && modules.snapshot().entry(&source.folder) != Entry::Folder) {
             return Some(source);
         }
         let mut files = BTreeMap::new();
         for parsed in source.files.iter().chain(&own.files) {
             files.insert(source.folder.join(parsed.file.path().file_name()), Arc::clone(parsed));
         }
-        // A module tells override files by the path of their text, which for these is the Terragrunt file's.
-        for generated in self.generated.iter().filter(|generated| !generated.name.as_str().contains("override.t")) {
+        for generated in self.generated.iter().filter(|generated| !generated.is_override()) {
             files.insert(source.folder.join(generated.name.as_str()), Arc::clone(&generated.parsed));
         }
         Some(Arc::new(Module::new(source.folder.clone(), files.into_values().collect())))
@@ -132,19 +134,21 @@ impl Unit {
         let var_files = arguments::apply(run, &config.extra_arguments, &working_folders, &mut inputs);
         let generated = generate::files(run, config.generate.values(), &working_folders, &mut inputs);
         let backend = merge_backends(generate::backend(&generated), config.remote_state.as_ref(), run);
-        let (is_complete, is_template) = (!run.is_incomplete.get(), run.is_template.get());
-        let log = run.finish();
+        let problems = run.problems();
+        let mut log = run.log.take();
+        let mut folders: BTreeSet<_> = log.dependencies.iter().map(|dependency| dependency.folder.clone()).collect();
+        log.dependencies.extend(config.ordering.into_iter().filter(|listed| folders.insert(listed.folder.clone())));
         Self {
             folder: run.unit.clone(),
             source,
             backend,
             var_files,
             dependencies: log.dependencies,
-            problems: if is_template { log.syntax_problems } else { [log.syntax_problems, log.refusals].concat() },
+            problems,
             reads: log.reads.into_iter().collect(),
-            is_complete,
+            is_complete: !run.is_incomplete.get() && !generated.iter().any(Generated::is_override),
             is_skipped: config.is_skipped || config.is_excluded == Some(true),
-            is_template,
+            is_template: run.is_template.get(),
             inputs: inputs.passed(run.unit),
             generated,
             environment_variables: run.environment_variables.clone(),

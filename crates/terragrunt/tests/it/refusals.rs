@@ -43,6 +43,13 @@ fn a_file_that_a_build_step_may_write_is_no_fault() {
 }
 
 #[test]
+fn a_fault_in_a_file_that_is_read_can_be_caught() {
+    let faulty = [("live/app/a.hcl", "locals {\n  a = find_in_parent_folders(\"absent.hcl\")\n}")];
+    assert_eq!(input(&unit("inputs = { a = try(read_terragrunt_config(\"a.hcl\").locals.a, 7) }", &faulty), "a"), 7);
+    check(&reading("a.hcl"), &faulty, "Invalid live/app/a.hcl:2:7 no folder above");
+}
+
+#[test]
 fn long_chains_are_evaluated_or_refused_at_once() {
     let chain: String = (0..5000).map(|index| format!("  l{index} = local.l{}\n", index + 1)).collect();
     assert_eq!(input(&unit(&format!("locals {{\n{chain}  l5000 = 7\n}}\ninputs = {{ a = local.l0 }}"), &[]), "a"), 7);

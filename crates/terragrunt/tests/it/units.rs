@@ -12,6 +12,7 @@ fn a_file_that_is_only_included_makes_no_unit() {
     let source = "terraform {\n  source = \"../m\"\n}\n";
     let others = [
         ("live/terragrunt.hcl", source),
+        ("live/variables.tf", ""),
         ("settings/terragrunt.hcl", "locals {}"),
         ("alone/terragrunt.hcl", source),
         ("alone/.terragrunt-cache/a/terragrunt.hcl", source),
