@@ -19,11 +19,7 @@ pub enum Endpoint {
 impl Endpoint {
     /// Reads an address whose keys are all literal.
     pub fn from_expr(expr: &Expr) -> Option<Self> {
-        Self::from_expr_with(expr, &mut |key| match &key.kind {
-            ExprKind::String(name) => Some(Key::Name(name.clone())),
-            ExprKind::Number(digits) => digits.parse().ok().map(Key::Index),
-            _ => None,
-        })
+        Self::from_expr_with(expr, &mut Key::from_literal)
     }
 
     /// Reads an address, asking `key_of` for the key that each index expression gives.

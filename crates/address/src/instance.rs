@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
-use infralint_syntax::Name;
+use infralint_syntax::{Expr, ExprKind, Name};
 
 /// Which instance of a repeated block is meant.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,6 +17,17 @@ pub enum Key {
     Name(Arc<str>),
     /// The one symbolic instance that stands for all of them when `count` or `for_each` is unknown. Shown as `[*]`.
     Unknown,
+}
+
+impl Key {
+    /// The key that a plain string or whole number spells.
+    pub fn from_literal(expr: &Expr) -> Option<Self> {
+        match &expr.kind {
+            ExprKind::String(name) => Some(Self::Name(name.clone())),
+            ExprKind::Number(digits) => digits.parse().ok().map(Self::Index),
+            _ => None,
+        }
+    }
 }
 
 /// Whether a block is a `resource`, a `data` source or `ephemeral`.

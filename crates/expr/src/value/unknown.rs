@@ -130,7 +130,7 @@ impl Value {
     }
 
     /// The same unknown, as an open object with the attributes of `known`.
-    pub(crate) fn with_known(self, known: Self) -> Self {
+    pub fn with_known(self, known: Self) -> Self {
         let known = if known.is_masked() || known.origin.is_recorded() { Self::object(known.entries()) } else { known };
         self.refined(|unknown| *unknown = Unknown::new(unknown.term.clone(), Type::Unknown, true, Some(known)))
     }

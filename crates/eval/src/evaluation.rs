@@ -1,0 +1,196 @@
+//! The result of evaluating one deployment.
+
+use std::any::{Any, TypeId};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use infralint_address::{InstanceAddress, ModuleAddress};
+use infralint_expr::Value;
+use infralint_layout::{Deployment, StateAddress, Tier};
+use infralint_module::{Call, Module, Problem, Section};
+use infralint_scan::{Location, RepoPath};
+use infralint_syntax::Name;
+use rustc_hash::FxHashMap;
+
+use crate::inputs::Inputs;
+use crate::{Instance, Repetition};
+
+/// Everything that one deployment would create and read.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// What was evaluated.
+    pub deployment: Arc<Deployment>,
+    /// Every module instance in address order, the root first.
+    pub modules: Vec<ModuleInstance>,
+    /// The managed resource instances, in address order.
+    pub instances: Vec<Instance>,
+    /// The data source instances, in address order.
+    pub data: Vec<Instance>,
+    /// The provider configurations.
+    pub providers: Vec<Arc<Provider>>,
+    /// The root's outputs.
+    pub outputs: BTreeMap<Name, Value>,
+    /// The other states that it reads.
+    pub state_reads: Vec<StateRead>,
+    /// The `import` blocks, one entry for each instance.
+    pub imports: Vec<Import>,
+    /// What Terraform would refuse, files that do not parse, and limits passed.
+    pub problems: Vec<Problem>,
+    /// The literals that hold a secret, which no source snippet may show.
+    pub secrets: Vec<Location>,
+    pub(crate) inputs: Inputs,
+    pub(crate) summaries: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+}
+
+impl Evaluation {
+    pub(crate) fn empty(deployment: Arc<Deployment>) -> Self {
+        let (modules, instances, data, providers, outputs, state_reads, imports, problems, secrets, inputs, summaries) =
+            Default::default();
+        Self {
+            deployment,
+            modules,
+            instances,
+            data,
+            providers,
+            outputs,
+            state_reads,
+            imports,
+            problems,
+            secrets,
+            inputs,
+            summaries,
+        }
+    }
+
+    /// The root's folder.
+    pub fn root(&self) -> &RepoPath {
+        &self.deployment.root
+    }
+
+    /// The name of its environment, if it has one.
+    pub fn environment(&self) -> Option<&Name> {
+        self.deployment.environment.as_ref().map(|environment| &environment.name)
+    }
+
+    /// The tier of its environment, if that is known.
+    pub fn tier(&self) -> Option<Tier> {
+        self.deployment.environment.as_ref()?.tier
+    }
+
+    /// The root module's instance.
+    pub fn root_module(&self) -> &ModuleInstance {
+        &self.modules[0]
+    }
+
+    /// The module instance at this address.
+    pub fn module(&self, address: &ModuleAddress) -> Option<&ModuleInstance> {
+        self.modules.binary_search_by(|module| module.address.cmp(address)).ok().map(|index| &self.modules[index])
+    }
+
+    /// The managed or data instance at this address.
+    pub fn instance(&self, address: &InstanceAddress) -> Option<&Instance> {
+        [&self.instances, &self.data].into_iter().find_map(|instances| {
+            instances.binary_search_by(|instance| instance.address.cmp(address)).ok().map(|index| &instances[index])
+        })
+    }
+
+    /// The calls that lead to a module instance, innermost first.
+    pub fn calls_to<'a>(&'a self, address: &ModuleAddress) -> impl Iterator<Item = &'a Call> + use<'a> {
+        std::iter::successors(Some(address.clone()), ModuleAddress::parent)
+            .filter_map(|address| self.module(&address)?.call.as_ref())
+    }
+
+    /// Whether every local file that it needs was read. If not, nothing follows from an instance being absent.
+    pub fn is_complete(&self) -> bool {
+        self.inputs.are_complete()
+            && self.deployment.unit.as_ref().is_none_or(|unit| unit.problems.is_empty())
+            && self.modules.iter().all(|module| module.opaque != Some(Opaque::Unreadable))
+    }
+
+    /// A digest of this evaluation, computed once for each type `T` and kept for as long as the evaluation is.
+    pub fn summary<T: Any + Send + Sync>(&self, summarise: impl FnOnce(&Self) -> T) -> Arc<T> {
+        let summaries = || self.summaries.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = summaries().get(&TypeId::of::<T>()).cloned();
+        kept.and_then(|summary| summary.downcast().ok()).unwrap_or_else(|| {
+            let summary = Arc::new(summarise(self));
+            summaries().insert(TypeId::of::<T>(), summary.clone());
+            summary
+        })
+    }
+}
+
+/// The root, or one instance of a module call.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ModuleInstance {
+    /// Its address.
+    pub address: ModuleAddress,
+    /// The `module` block. The root has none.
+    pub call: Option<Call>,
+    /// Its declarations, unless it is opaque.
+    pub module: Option<Arc<Module>>,
+    /// Why its contents were not evaluated, if they were not.
+    pub opaque: Option<Opaque>,
+    /// The value of each variable. For an opaque module, each argument passed.
+    pub variables: BTreeMap<Name, Value>,
+    /// Each local value.
+    pub locals: BTreeMap<Name, Value>,
+    /// The call's `count` or `for_each`.
+    pub repetition: Repetition,
+    /// Whether its files are a downloaded copy, which no finding should point into.
+    pub is_vendored: bool,
+}
+
+/// Why a module's contents are not known.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Opaque {
+    /// It lives elsewhere and is not installed.
+    Remote,
+    /// Its folder is missing or empty, or the call is past a limit.
+    Unreadable,
+}
+
+/// One `provider` block, evaluated.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Provider {
+    /// Its local name, such as `aws`.
+    pub name: Name,
+    /// Its alias.
+    pub alias: Option<Name>,
+    /// The module instance that configures it.
+    pub module: ModuleAddress,
+    /// Its arguments, shaped like [`Instance::attributes`].
+    pub config: Value,
+    /// The block.
+    pub section: Section,
+}
+
+/// A read of another root's outputs, through remote state or a Terragrunt dependency.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct StateRead {
+    /// The data source that reads it. A Terragrunt dependency has none.
+    pub reader: Option<InstanceAddress>,
+    /// The data source's header, or the dependency's path.
+    pub location: Location,
+    /// The data source's `config`, with origins. Null for a dependency.
+    pub config: Value,
+    /// The state that is read, if it is fully known.
+    pub state: Option<StateAddress>,
+    /// The folder that a dependency names.
+    pub unit: Option<RepoPath>,
+}
+
+/// One instance that an `import` block adopts.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Import {
+    /// The target, from the root. A key that cannot be worked out is unknown.
+    pub to: InstanceAddress,
+    /// Its `id` or `identity`.
+    pub id: Value,
+    /// The block.
+    pub section: Section,
+}

@@ -1,0 +1,102 @@
+//! Which real object an instance is: its account, its region and its name.
+
+use std::sync::Arc;
+
+use infralint_catalog::Scope;
+use infralint_expr::Value;
+use infralint_layout::names::is_placeholder;
+
+use crate::instance::values_at;
+use crate::{Instance, Provider};
+
+impl Provider {
+    /// The account, project or subscription that it is proved to act in, with its origin.
+    pub fn account(&self) -> Option<Value> {
+        let first = |path| values_at(&self.config, path).into_iter().next();
+        let account = match self.name.split('-').next()? {
+            "aws" => {
+                let only_allowed =
+                    first("allowed_account_ids").filter(|ids| ids.len() == Some(1)).and_then(|ids| ids.items().next());
+                // Roles may be chained; the last one is the one that acts.
+                let of_role = || {
+                    let role = values_at(&self.config, "assume_role.role_arn").pop()?;
+                    Some(Value::from(role.as_str()?.split(':').nth(4)?).computed_from(std::slice::from_ref(&role)))
+                };
+                only_allowed.filter(Value::is_wholly_known).or_else(of_role)
+            }
+            "google" => first("project"),
+            "azurerm" | "azapi" => first("subscription_id"),
+            _ => None,
+        };
+        account.filter(|account| text(account).is_some())
+    }
+}
+
+impl Instance {
+    /// The account, project or subscription that it is proved to be in.
+    pub fn account(&self) -> Option<Arc<str>> {
+        let own = self.get("project").filter(|_| self.kind().starts_with("google_"));
+        text(&own.or_else(|| self.provider.as_ref()?.account())?)
+    }
+
+    /// The region that it names, or else its provider's.
+    pub fn region(&self) -> Option<Arc<str>> {
+        text(&self.get("region").or_else(|| self.provider.as_ref()?.config.get("region"))?)
+    }
+
+    /// The name of its real object, if that is known and no second object can have it. A data source gives the name
+    /// of the object that it reads.
+    pub fn object_name(&self) -> Option<ObjectName> {
+        let naming = infralint_catalog::naming(self.kind())?;
+        let value = self.get(naming.attribute)?;
+        let mut within = Vec::new();
+        if naming.scope != Scope::Global {
+            within.push(self.account());
+        }
+        if naming.scope == Scope::Region {
+            within.push(self.region());
+        }
+        within.extend(
+            naming.parents.iter().map(|parent| self.get(parent).map_or(Some("".into()), |parent| text(&parent))),
+        );
+        Some(ObjectName {
+            key: (naming.namespace, text(&value)?),
+            attribute: naming.attribute,
+            value,
+            scope: naming.scope,
+            within,
+        })
+    }
+}
+
+/// The unique name of a real object.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ObjectName {
+    /// The pool of names and the name itself. Objects with different keys are different.
+    pub key: (&'static str, Arc<str>),
+    /// The argument that holds the name.
+    pub attribute: &'static str,
+    /// The name with its origin. Show this, which is masked if it must be, and not the key.
+    pub value: Value,
+    /// How far the name must be unique.
+    pub scope: Scope,
+    /// The account, region and parents that narrow the scope, each if known.
+    pub within: Vec<Option<Arc<str>>>,
+}
+
+impl ObjectName {
+    /// Whether both name one object. `None` if that depends on an account, region or parent that is not known.
+    pub fn is_same(&self, other: &Self) -> Option<bool> {
+        let answers =
+            || self.within.iter().zip(&other.within).map(|(ours, theirs)| Some(ours.as_ref()? == theirs.as_ref()?));
+        if self.key != other.key || answers().any(|answer| answer == Some(false)) {
+            return Some(false);
+        }
+        answers().all(|answer| answer.is_some()).then_some(true)
+    }
+}
+
+fn text(value: &Value) -> Option<Arc<str>> {
+    value.to_text().filter(|text| !text.is_empty() && !is_placeholder(text))
+}

@@ -1,0 +1,29 @@
+//! What an evaluation read, so that it can be kept when none of that changes.
+
+use std::sync::Arc;
+
+use infralint_module::{Module, Modules, Parsed};
+use infralint_scan::RepoPath;
+
+/// The modules, files and folders that went into one evaluation.
+#[derive(Debug, Default)]
+pub(crate) struct Inputs {
+    pub(crate) modules: Vec<Arc<Module>>,
+    pub(crate) var_files: Vec<Arc<Parsed>>,
+    /// Other files and folders that were looked at, found or not.
+    pub(crate) paths: Vec<RepoPath>,
+}
+
+impl Inputs {
+    pub(crate) fn are_complete(&self) -> bool {
+        self.modules.iter().all(|module| module.is_complete())
+            && self.var_files.iter().all(|parsed| parsed.problem.is_none())
+    }
+
+    /// Whether they are the same in `modules`, whose snapshot differs from theirs at `changed`.
+    pub(crate) fn hold_in(&self, modules: &Modules, changed: &[RepoPath]) -> bool {
+        self.modules.iter().all(|module| Arc::ptr_eq(module, &modules.load(&module.folder)))
+            && self.var_files.iter().all(|parsed| Arc::ptr_eq(parsed, &modules.parse(parsed.file.path())))
+            && !self.paths.iter().any(|path| changed.iter().any(|other| other.starts_with(path)))
+    }
+}

@@ -1,0 +1,24 @@
+//! Evaluates each deployment to its instances, every value with its origin.
+//!
+//! Values are those that would hold once the deployment is applied; what only a provider or an operator knows stays
+//! symbolic. This crate knows one revision at a time, and no rule.
+
+mod evaluation;
+mod identity;
+mod inputs;
+mod installed;
+mod instance;
+mod limits;
+mod project;
+mod secrets;
+mod versions;
+mod walk;
+
+pub use evaluation::{Evaluation, Import, ModuleInstance, Opaque, Provider, StateRead};
+pub use identity::ObjectName;
+pub use instance::{Ignored, Instance, Lifecycle, Repetition, Trigger};
+pub use project::{Crash, Project, contain};
+pub use walk::{Prior, language_type};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,204 @@
+//! One revision of a project, discovered and evaluated.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use infralint_layout::{Deployment, Layout, Settings, StateAddress};
+use infralint_module::Modules;
+use infralint_scan::{RepoPath, Snapshot};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::walk::{self, Outside, Prior};
+use crate::{Evaluation, StateRead};
+
+/// A snapshot with its layout and the evaluation of every deployment.
+pub struct Project {
+    modules: Modules,
+    layout: Layout,
+    owners: Owners,
+    /// One for each of the layout's deployments.
+    steps: Vec<Result<Step, Crash>>,
+}
+
+/// A panic that was contained.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Crash {
+    /// What was being done.
+    pub task: String,
+    /// The panic's message.
+    pub message: String,
+}
+
+/// Runs `work`, turning a panic into a [`Crash`] in the `task` named.
+pub fn contain<T>(task: impl FnOnce() -> String, work: impl FnOnce() -> T) -> Result<T, Crash> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Crash { task: task(), message: message.unwrap_or("no message").to_owned() }
+    })
+}
+
+/// A deployment is first evaluated alone, which shows the states it reads, and then again with their owners' outputs.
+#[derive(Clone)]
+struct Step {
+    alone: Arc<Evaluation>,
+    upstream: Vec<Arc<Evaluation>>,
+    result: Arc<Evaluation>,
+}
+
+impl Project {
+    /// Discovers and evaluates everything in `snapshot`.
+    pub fn new(snapshot: Snapshot, settings: &Settings) -> Self {
+        Self::build(Modules::new(snapshot), settings, None)
+    }
+
+    /// The same project in another snapshot. A deployment whose inputs are unchanged shares its evaluation with this one.
+    pub fn revised(&self, snapshot: Snapshot, settings: &Settings) -> Self {
+        Self::build(self.modules.for_snapshot(snapshot), settings, Some(self))
+    }
+
+    /// Its files.
+    pub fn snapshot(&self) -> &Snapshot {
+        self.modules.snapshot()
+    }
+
+    /// Its parsed files and modules.
+    pub fn modules(&self) -> &Modules {
+        &self.modules
+    }
+
+    /// What was discovered.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// Every deployment's evaluation in the layout's order, examples included.
+    pub fn evaluations(&self) -> impl Iterator<Item = &Arc<Evaluation>> {
+        self.steps.iter().flatten().map(|step| &step.result)
+    }
+
+    /// The evaluations of real deployments: not those of examples and test fixtures.
+    pub fn deployed(&self) -> impl Iterator<Item = &Arc<Evaluation>> {
+        self.evaluations().filter(|evaluation| !evaluation.deployment.is_example)
+    }
+
+    /// The deployments whose evaluation panicked. They are missing from [`Self::evaluations`].
+    pub fn crashes(&self) -> impl Iterator<Item = &Crash> {
+        self.steps.iter().filter_map(|step| step.as_ref().err())
+    }
+
+    /// The one deployment that owns the state which is read, if it is in this project.
+    pub fn owner(&self, read: &StateRead) -> Option<&Arc<Evaluation>> {
+        self.steps[self.owners.of(read)?].as_ref().ok().map(|step| &step.result)
+    }
+
+    /// Evaluates a deployment afresh, letting `prior` say what readers see of each resource. The deployment need not be
+    /// one of the layout's.
+    pub fn evaluate(&self, deployment: &Arc<Deployment>, prior: Option<&dyn Prior>) -> Evaluation {
+        let step = self.steps.iter().flatten().find(|step| step.result.deployment == *deployment);
+        let upstream = step.map_or(&[][..], |step| &step.upstream);
+        walk::evaluate(&self.modules, deployment, &Outside { upstream, prior })
+    }
+
+    fn build(modules: Modules, settings: &Settings, earlier: Option<&Self>) -> Self {
+        let layout = infralint_layout::discover(&modules, settings);
+        let owners = Owners::new(&layout);
+        let kept = earlier.map(|earlier| earlier.steps_that_hold(&modules, &layout)).unwrap_or_default();
+        let kept = |index: usize| kept.get(index).copied().flatten();
+        let evaluate = |deployment: &Arc<Deployment>, upstream: &[Arc<Evaluation>]| {
+            let work = || Arc::new(walk::evaluate(&modules, deployment, &Outside { upstream, prior: None }));
+            contain(|| format!("evaluating {}", deployment.root), work)
+        };
+
+        let first = |(index, deployment)| {
+            let alone = kept(index).map_or_else(|| evaluate(deployment, &[]), |step| Ok(Arc::clone(&step.alone)))?;
+            Ok(Step { result: Arc::clone(&alone), alone, upstream: Vec::new() })
+        };
+        let mut steps: Vec<Result<Step, Crash>> = layout.deployments.par_iter().enumerate().map(first).collect();
+
+        for wave in waves(&steps, &owners) {
+            let second = |(index, needs): (usize, Vec<usize>)| {
+                let upstream: Vec<_> =
+                    needs.iter().flat_map(|need| &steps[*need]).map(|step| step.result.clone()).collect();
+                let is_current =
+                    |step: &&Step| step.upstream.iter().map(Arc::as_ptr).eq(upstream.iter().map(Arc::as_ptr));
+                let step = kept(index).filter(is_current).cloned().map(Ok).unwrap_or_else(|| {
+                    let result = evaluate(&layout.deployments[index], &upstream)?;
+                    Ok(Step { upstream, result, ..steps[index].clone()? })
+                });
+                (index, step)
+            };
+            let done: Vec<_> = wave.into_par_iter().map(second).collect();
+            done.into_iter().for_each(|(index, step)| steps[index] = step);
+        }
+        Self { modules, layout, owners, steps }
+    }
+
+    /// For each deployment of another revision, this one's step if it would come out the same there.
+    fn steps_that_hold(&self, modules: &Modules, layout: &Layout) -> Vec<Option<&Step>> {
+        let changed = modules.snapshot().changed_from(self.snapshot());
+        let mut by_root: FxHashMap<&RepoPath, Vec<&Step>> = FxHashMap::default();
+        self.steps.iter().flatten().for_each(|step| by_root.entry(step.alone.root()).or_default().push(step));
+        (layout.deployments.par_iter())
+            .map(|deployment| {
+                let step = by_root.get(&deployment.root)?.iter().find(|step| step.alone.deployment == *deployment)?;
+                let holds = |evaluation: &Evaluation| evaluation.inputs.hold_in(modules, &changed);
+                (holds(&step.alone) && (step.upstream.is_empty() || holds(&step.result))).then_some(*step)
+            })
+            .collect()
+    }
+}
+
+/// Which deployment, by index, owns each state and each Terragrunt folder. `None` where several do.
+struct Owners {
+    states: BTreeMap<StateAddress, Option<usize>>,
+    units: BTreeMap<RepoPath, Option<usize>>,
+}
+
+impl Owners {
+    fn new(layout: &Layout) -> Self {
+        let mut owners = Self { states: BTreeMap::new(), units: BTreeMap::new() };
+        for (index, deployment) in layout.deployments.iter().enumerate() {
+            if let Some(state) = &deployment.state {
+                owners.states.entry(state.clone()).and_modify(|owner| *owner = None).or_insert(Some(index));
+            }
+            if deployment.unit.is_some() {
+                owners.units.entry(deployment.root.clone()).and_modify(|owner| *owner = None).or_insert(Some(index));
+            }
+        }
+        owners
+    }
+
+    fn of(&self, read: &StateRead) -> Option<usize> {
+        *match &read.unit {
+            Some(folder) => self.units.get(folder)?,
+            None => self.states.get(read.state.as_ref()?)?,
+        }
+    }
+}
+
+/// The deployments that read others' outputs, each with those it reads, in waves that need only earlier waves. Those
+/// left in or behind a cycle come last and see what the others give when evaluated alone.
+fn waves(steps: &[Result<Step, Crash>], owners: &Owners) -> Vec<Vec<(usize, Vec<usize>)>> {
+    let mut waiting = BTreeMap::new();
+    for (index, step) in steps.iter().enumerate() {
+        let reads = step.iter().flat_map(|step| &step.alone.state_reads);
+        let mut needs: Vec<usize> = reads.filter_map(|read| owners.of(read)).filter(|need| *need != index).collect();
+        needs.sort_unstable();
+        needs.dedup();
+        waiting.extend((!needs.is_empty()).then_some((index, needs)));
+    }
+
+    let mut waves = Vec::new();
+    while !waiting.is_empty() {
+        let is_ready = |needs: &Vec<usize>| needs.iter().all(|need| !waiting.contains_key(need));
+        let mut ready: Vec<usize> =
+            waiting.iter().filter(|(_, needs)| is_ready(needs)).map(|(index, _)| *index).collect();
+        if ready.is_empty() {
+            ready.extend(waiting.keys());
+        }
+        waves.push(ready.iter().filter_map(|index| waiting.remove_entry(index)).collect());
+    }
+    waves
+}

@@ -1,0 +1,123 @@
+//! Visiting everything that a deployment declares, and gathering the results.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use infralint_address::Mode;
+use infralint_expr::Value;
+use infralint_syntax::Name;
+
+use super::frame::Frame;
+use super::scope::Place;
+use super::{Walk, failed};
+use crate::secrets::Literals;
+use crate::{Evaluation, ModuleInstance, Repetition};
+
+impl Walk<'_> {
+    pub(super) fn collect(&self) -> Evaluation {
+        let mut evaluation = Evaluation::empty(Arc::clone(self.deployment));
+        // Visiting a frame adds the frames of its calls.
+        for index in (0..).take_while(|index| *index < self.frames.borrow().len()) {
+            let frame = self.frame(index);
+            evaluation.modules.push(self.module_instance(&frame));
+            if let Some(place) = Place::of(self, &frame) {
+                place.collect(&mut evaluation);
+            }
+        }
+        evaluation.modules.sort_by(|left, right| left.address.cmp(&right.address));
+        evaluation.instances.sort_by(|left, right| left.address.cmp(&right.address));
+        evaluation.data.sort_by(|left, right| left.address.cmp(&right.address));
+        evaluation.state_reads = self.state_reads.take();
+        evaluation.state_reads.extend(self.dependency_reads());
+        evaluation.state_reads.sort_by(|left, right| left.reader.cmp(&right.reader));
+        self.collect_problems(&mut evaluation);
+        self.collect_inputs(&mut evaluation);
+        mask_secrets(&mut evaluation);
+        evaluation
+    }
+
+    fn module_instance(&self, frame: &Frame) -> ModuleInstance {
+        let place = Place::of(self, frame);
+        let variables = match (place, &frame.caller) {
+            (Some(place), _) => each_value(&place.module.variables, |name| place.variable(name)),
+            (None, Some(caller)) => (caller.call.inputs())
+                .filter_map(|argument| Some((argument.name().clone(), self.call_argument(caller, argument)?)))
+                .collect(),
+            (None, None) => self.root_values().values.clone(),
+        };
+        ModuleInstance {
+            address: frame.address.clone(),
+            call: frame.caller.as_ref().map(|caller| caller.call.clone()),
+            module: frame.module.clone().ok(),
+            opaque: frame.module.as_ref().err().copied(),
+            variables,
+            locals: place.map(|place| each_value(&place.module.locals, |name| place.local(name))).unwrap_or_default(),
+            repetition: frame.caller.as_ref().map_or(Repetition::Single, |caller| caller.repetition.clone()),
+            is_vendored: frame.vendored_by.is_some(),
+        }
+    }
+
+    fn collect_problems(&self, evaluation: &mut Evaluation) {
+        evaluation.problems.extend(self.deployment.unit.iter().flat_map(|unit| &unit.problems).cloned());
+        evaluation.problems.append(&mut self.problems.borrow_mut());
+        evaluation.problems.sort();
+        evaluation.problems.dedup_by(|right, left| (&left.location, left.kind) == (&right.location, right.kind));
+    }
+
+    fn collect_inputs(&self, evaluation: &mut Evaluation) {
+        let inputs = &mut evaluation.inputs;
+        *inputs = self.inputs.take();
+        inputs.modules.sort_by(|left, right| left.folder.cmp(&right.folder));
+        inputs.modules.dedup_by(|right, left| left.folder == right.folder);
+        inputs.paths.extend(self.files.reads());
+        inputs.paths.extend(self.deployment.unit.iter().flat_map(|unit| unit.reads.iter().cloned()));
+        inputs.paths.extend(self.deployment.backend_files.iter().cloned());
+    }
+}
+
+impl Place<'_> {
+    fn collect(self, evaluation: &mut Evaluation) {
+        let module = self.module;
+        if self.frame.vendored_by.is_none() {
+            evaluation.problems.extend_from_slice(&module.problems);
+        }
+        for (name, variable) in &module.variables {
+            self.check_conditions(variable.sections_of("validation"), &|| format!("`var.{name}`"));
+        }
+        for (resource, section) in &module.resources {
+            let instances = self.resource(resource).map(|expanded| expanded.instances.take()).unwrap_or_default();
+            let provider = self.provider_of(&resource.kind, section);
+            let instances =
+                instances.into_iter().map(|instance| crate::Instance { provider: provider.clone(), ..instance });
+            match resource.mode {
+                Mode::Managed => evaluation.instances.extend(instances),
+                Mode::Data => evaluation.data.extend(instances),
+                Mode::Ephemeral => {}
+            }
+        }
+        module.calls.keys().for_each(|name| drop(self.call(name)));
+        evaluation.providers.extend((0..module.providers.len()).filter_map(|index| self.provider(index)));
+        evaluation.imports.extend(module.imports.iter().flat_map(|section| self.imports(section)));
+        let outputs = each_value(&module.outputs, |name| self.output(name));
+        if self.frame.caller.is_none() {
+            evaluation.outputs = outputs;
+        }
+    }
+}
+
+fn each_value<T>(declared: &BTreeMap<Name, T>, value_of: impl Fn(&Name) -> Option<Value>) -> BTreeMap<Name, Value> {
+    declared.keys().map(|name| (name.clone(), value_of(name).unwrap_or_else(failed))).collect()
+}
+
+fn mask_secrets(evaluation: &mut Evaluation) {
+    let mut literals = Literals::default();
+    evaluation.providers.iter().for_each(|provider| literals.collect(&provider.config));
+    let Evaluation { instances, data, modules, outputs, .. } = evaluation;
+    let mut values: Vec<&mut Value> = (instances.iter_mut().chain(data).map(|instance| &mut instance.attributes))
+        .chain(modules.iter_mut().flat_map(|module| module.variables.values_mut().chain(module.locals.values_mut())))
+        .chain(outputs.values_mut())
+        .collect();
+    values.iter().for_each(|value| literals.collect(value));
+    values.iter_mut().for_each(|value| literals.mask(value));
+    evaluation.secrets = literals.into_locations();
+}

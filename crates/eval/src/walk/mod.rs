@@ -1,0 +1,178 @@
+//! The walk over one deployment. Values are worked out on demand and remembered, so order in the source is irrelevant
+//! and two modules may use each other's outputs, as in Terraform.
+
+mod arguments;
+mod calls;
+mod collect;
+mod frame;
+mod lifecycle;
+mod providers;
+mod remote_state;
+mod repetition;
+mod resources;
+mod scope;
+mod variables;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use infralint_expr::{Files, Symbol, Value};
+use infralint_layout::Deployment;
+use infralint_module::{Module, Modules, Problem, ProblemKind};
+use infralint_scan::Location;
+
+use self::frame::Frame;
+pub use self::resources::language_type;
+use self::variables::RootValues;
+use crate::inputs::Inputs;
+use crate::installed::Installed;
+use crate::versions::Majors;
+use crate::{Evaluation, Instance, StateRead, limits};
+
+/// What was applied before, for when it changes what other resources read.
+pub trait Prior {
+    /// The attributes that readers of `instance` see, if they are not the ones it is configured with.
+    fn attributes(&self, instance: &Instance) -> Option<Value>;
+}
+
+/// What a deployment can learn from beyond its own files.
+pub(crate) struct Outside<'a> {
+    /// The deployments whose outputs it reads.
+    pub(crate) upstream: &'a [Arc<Evaluation>],
+    pub(crate) prior: Option<&'a dyn Prior>,
+}
+
+pub(crate) fn evaluate(modules: &Modules, deployment: &Arc<Deployment>, outside: &Outside<'_>) -> Evaluation {
+    let walk = Walk::new(modules, deployment, outside, BlankDefaults::Used);
+    let mut evaluation = walk.collect();
+    let is_refusal = |problem: &Problem| problem.kind == ProblemKind::Invalid;
+    if walk.used_blank_default.get() && evaluation.problems.iter().any(is_refusal) {
+        let certain = Walk::new(modules, deployment, outside, BlankDefaults::Unknown).collect().problems;
+        evaluation.problems.retain(|problem| certain.iter().any(|other| other.location == problem.location));
+    }
+    evaluation
+}
+
+/// A root variable that defaults to `null`, `""`, `[]` or `{}` is usually set by CI. A refusal that goes away once such
+/// variables are unknown is not certain.
+#[derive(Clone, Copy, PartialEq)]
+enum BlankDefaults {
+    Used,
+    Unknown,
+}
+
+struct Walk<'a> {
+    modules: &'a Modules,
+    deployment: &'a Arc<Deployment>,
+    outside: &'a Outside<'a>,
+    blank_defaults: BlankDefaults,
+    used_blank_default: Cell<bool>,
+    files: Files,
+    majors: Majors,
+    installed: OnceCell<Installed>,
+    root_values: OnceCell<RootValues>,
+    /// Every module instance met so far, the root first. Frames name each other by their index here.
+    frames: RefCell<Vec<Rc<Frame>>>,
+    state_reads: RefCell<Vec<StateRead>>,
+    problems: RefCell<Vec<Problem>>,
+    inputs: RefCell<Inputs>,
+    chain: Cell<usize>,
+    instances: Cell<usize>,
+}
+
+impl<'a> Walk<'a> {
+    fn new(
+        modules: &'a Modules,
+        deployment: &'a Arc<Deployment>,
+        outside: &'a Outside<'a>,
+        blank: BlankDefaults,
+    ) -> Self {
+        let mut inputs = Inputs::default();
+        let module = root_module(modules, deployment, &mut inputs);
+        let majors = module.as_ref().map(|module| Majors::of(modules, &deployment.root, module, &mut inputs));
+        let working_folder = deployment.module.as_ref().unwrap_or(&deployment.root);
+        Self {
+            modules,
+            deployment,
+            outside,
+            blank_defaults: blank,
+            used_blank_default: Cell::new(false),
+            files: Files::new(modules.snapshot().clone(), working_folder.clone()),
+            majors: majors.unwrap_or_default(),
+            installed: OnceCell::new(),
+            root_values: OnceCell::new(),
+            frames: RefCell::new(vec![Rc::new(Frame::root(deployment, module))]),
+            state_reads: RefCell::default(),
+            problems: RefCell::default(),
+            inputs: RefCell::new(inputs),
+            chain: Cell::new(0),
+            instances: Cell::new(0),
+        }
+    }
+
+    fn frame(&self, index: usize) -> Rc<Frame> {
+        Rc::clone(&self.frames.borrow()[index])
+    }
+
+    /// Records a problem. A limit is named once: what follows from it is the same fault.
+    fn report(&self, kind: ProblemKind, location: Location, message: String) {
+        let mut problems = self.problems.borrow_mut();
+        let is_repeat = |problem: &Problem| match kind {
+            ProblemKind::Limit => problem.message == message,
+            _ => problem.location == location,
+        };
+        if !problems.iter().rev().take(64).any(is_repeat) {
+            problems.push(Problem { location, kind, message });
+        }
+    }
+
+    /// Follows one more reference, unless the chain is too long.
+    fn follow(&self, at: &Location, resolve: impl FnOnce() -> Value) -> Value {
+        if self.chain.get() >= limits::REFERENCE_CHAIN {
+            let message = format!("a chain of references is longer than the limit of {}", limits::REFERENCE_CHAIN);
+            self.report(ProblemKind::Limit, at.clone(), message);
+            return failed();
+        }
+        self.chain.update(|chain| chain + 1);
+        let value = stacker::maybe_grow(2 << 20, 16 << 20, resolve);
+        self.chain.update(|chain| chain - 1);
+        value
+    }
+
+    /// Whether `count` more instances fit within the limits. If so they are counted.
+    fn admit(&self, count: usize, at: &Location) -> bool {
+        let message = if count > limits::INSTANCES_OF_BLOCK {
+            format!("this block has {count} instances, more than the limit of {}", limits::INSTANCES_OF_BLOCK)
+        } else if self.instances.get() + count > limits::INSTANCES {
+            format!("the deployment has more instances and generated blocks than the limit of {}", limits::INSTANCES)
+        } else {
+            self.instances.update(|instances| instances + count);
+            return true;
+        };
+        self.report(ProblemKind::Limit, at.clone(), message);
+        false
+    }
+}
+
+/// The module that a deployment runs, with any files that Terragrunt generates into it.
+fn root_module(modules: &Modules, deployment: &Deployment, inputs: &mut Inputs) -> Option<Arc<Module>> {
+    let module = modules.load(deployment.module.as_ref()?);
+    inputs.modules.push(Arc::clone(&module));
+    if module.files.is_empty() {
+        return None;
+    }
+    let Some(unit) = &deployment.unit else { return Some(module) };
+    inputs.modules.push(modules.load(&unit.folder));
+    unit.module(modules)
+}
+
+/// The attribute `name` of an unknown object.
+fn attribute_of(unknown: &Value, name: &str) -> Value {
+    unknown.clone().with_known(Value::object([])).get(name).unwrap_or_else(failed)
+}
+
+/// The value of something that could not be worked out.
+fn failed() -> Value {
+    Value::unknown(Symbol::Failed)
+}

@@ -1,0 +1,145 @@
+//! Resources and data sources, and what references to them see.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use infralint_address::{InstanceAddress, Mode, ResourceName};
+use infralint_catalog::{Nesting, Resource, Type as ProviderType};
+use infralint_expr::{Symbol, Type, Value};
+use infralint_module::Section;
+use infralint_syntax::Name;
+
+use super::arguments::Shape;
+use super::attribute_of;
+use super::scope::Place;
+use crate::{Instance, Repetition};
+
+const META_ARGUMENTS: &[&str] =
+    &["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"];
+
+/// One block's instances.
+pub(super) struct Expanded {
+    /// Taken when the walk's results are collected.
+    pub(super) instances: RefCell<Vec<Instance>>,
+    /// What a reference to the block gives.
+    pub(super) reference: Value,
+}
+
+impl Place<'_> {
+    pub(super) fn resource(self, resource: &ResourceName) -> Option<Rc<Expanded>> {
+        let section = self.module.resources.get(resource)?;
+        self.frame.known.resources.get(resource, || {
+            let place = self.top_level();
+            let expansion = place.expand(section);
+            let (instances, references) = (expansion.instances.iter())
+                .map(|each| {
+                    let address = InstanceAddress {
+                        module: self.frame.address.clone(),
+                        resource: resource.clone(),
+                        key: each.key(),
+                    };
+                    let instance = place.within(each).instance(address, section, expansion.repetition.clone());
+                    let reference = place.reference(&instance);
+                    (instance, reference)
+                })
+                .unzip();
+            Rc::new(Expanded { instances: RefCell::new(instances), reference: expansion.gather(references) })
+        })
+    }
+
+    fn instance(self, address: InstanceAddress, section: &Section, repetition: Repetition) -> Instance {
+        let provider_major = self.walk.majors.for_resource(&address.resource.kind);
+        let schema = schema_of(&address.resource, provider_major);
+        let lifecycle = section.lifecycle();
+        let preconditions = lifecycle.iter().flat_map(|lifecycle| lifecycle.sections_of("precondition"));
+        self.check_conditions(preconditions, &|| format!("`{}`", address.resource));
+        Instance {
+            attributes: self.arguments(section, Shape { reserved: META_ARGUMENTS, schema, prefix: "" }),
+            lifecycle: Arc::new(lifecycle.map(|lifecycle| self.lifecycle(&lifecycle)).unwrap_or_default()),
+            address,
+            section: section.clone(),
+            repetition,
+            provider: None,
+            provider_major,
+            vendored_by: self.frame.vendored_by.clone(),
+        }
+    }
+
+    /// An instance as others read it: what it is configured with is known, and anything else is the provider's to say.
+    fn reference(self, instance: &Instance) -> Value {
+        let whole = Value::unknown(Symbol::Instance(instance.address.clone()));
+        if let Some(outputs) = self.remote_outputs(instance, &whole) {
+            return whole.with_known(outputs);
+        }
+        let prior = self.walk.outside.prior.and_then(|prior| prior.attributes(instance));
+        let reader =
+            Reader { kind: instance.kind(), schema: schema_of(&instance.address.resource, instance.provider_major) };
+        let known = reader.known(prior.as_ref().unwrap_or(&instance.attributes), &whole, "");
+        whole.with_known(known)
+    }
+}
+
+fn schema_of(resource: &ResourceName, major: Option<u32>) -> Option<&'static Resource> {
+    infralint_catalog::resource(&resource.kind, major).filter(|_| resource.mode == Mode::Managed)
+}
+
+/// Works out which arguments can be read back, and as what. One whose shape the provider may change is left unknown,
+/// since guessing it could turn a valid reference into an error.
+struct Reader<'a> {
+    kind: &'a str,
+    schema: Option<&'a Resource>,
+}
+
+impl Reader<'_> {
+    fn known(&self, attributes: &Value, whole: &Value, prefix: &str) -> Value {
+        let entry = |(name, value): (Name, Value)| {
+            let path = if prefix.is_empty() { name.clone() } else { format!("{prefix}.{name}").into() };
+            let value = if self.is_list_block(&path) {
+                self.blocks(&value, whole, &name, &path)
+            } else {
+                self.attribute(&path, value)
+            };
+            Some((name, value?))
+        };
+        Value::object(attributes.entries().filter(|(_, value)| !value.is_null()).filter_map(entry))
+    }
+
+    fn attribute(&self, path: &str, value: Value) -> Option<Value> {
+        match self.schema.and_then(|schema| schema.attribute(path)) {
+            Some(attribute) if attribute.is_write_only => None,
+            Some(attribute) if attribute.ty == ProviderType::Dynamic => Some(value),
+            Some(attribute) => value.convert(&language_type(&attribute.ty)?).ok(),
+            None => Some(value).filter(|value| value.to_text().is_some()),
+        }
+    }
+
+    fn blocks(&self, blocks: &Value, whole: &Value, name: &Name, path: &str) -> Option<Value> {
+        let block = |(index, block): (usize, Value)| {
+            let unknown = Value::applied("[]", [attribute_of(whole, name), (index as u64).into()]);
+            let known = self.known(&block, &unknown, path);
+            unknown.with_known(known)
+        };
+        blocks.is_sequence().then(|| Value::tuple(blocks.items().enumerate().map(block)))
+    }
+
+    fn is_list_block(&self, path: &str) -> bool {
+        match self.schema {
+            Some(schema) => schema.block(path).is_some_and(|block| block.nesting == Nesting::List),
+            None => path == "metadata" && self.kind.starts_with("kubernetes_"),
+        }
+    }
+}
+
+/// A provider's type as the language's, where the catalogue gives it in full.
+pub fn language_type(ty: &ProviderType) -> Option<Type> {
+    Some(match ty {
+        ProviderType::String => Type::String,
+        ProviderType::Number => Type::Number,
+        ProviderType::Bool => Type::Bool,
+        ProviderType::List(element) => Type::List(language_type(element)?.into()),
+        ProviderType::Set(element) => Type::Set(language_type(element)?.into()),
+        ProviderType::Map(element) => Type::Map(language_type(element)?.into()),
+        ProviderType::Object | ProviderType::Dynamic => return None,
+    })
+}

@@ -1,0 +1,162 @@
+//! What names mean at one place in a module.
+
+use std::sync::Arc;
+
+use infralint_address::{Mode, ResourceName};
+use infralint_expr::{Error, Files, HopKind, Scope, Symbol, Value};
+use infralint_module::{Argument, Module, ProblemKind};
+use infralint_scan::{Location, SourceFile};
+use infralint_syntax::{Expr, Name, Step};
+
+use super::frame::Frame;
+use super::repetition::Each;
+use super::{Walk, failed};
+use crate::secrets;
+
+/// A module instance, and the `count`, `each` and `dynamic` iterators in force.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub(super) walk: &'a Walk<'a>,
+    pub(super) frame: &'a Frame,
+    pub(super) module: &'a Module,
+    pub(super) each: &'a Each,
+    pub(super) iterators: &'a [(Name, Value)],
+    /// Whether this place surely exists, so that a refusal here is certain.
+    pub(super) is_certain: bool,
+}
+
+impl<'a> Place<'a> {
+    /// The top level of a module instance, unless it is opaque.
+    pub(super) fn of(walk: &'a Walk<'a>, frame: &'a Frame) -> Option<Self> {
+        let module = frame.module.as_deref().ok()?;
+        Some(Self { walk, frame, module, each: &Each::Single, iterators: &[], is_certain: frame.is_certain() })
+    }
+
+    /// Inside one instance of a block.
+    pub(super) fn within(self, each: &'a Each) -> Self {
+        Self { each, is_certain: self.is_certain && !each.is_symbolic(), ..self }
+    }
+
+    pub(super) fn top_level(self) -> Self {
+        Self { each: &Each::Single, iterators: &[], is_certain: self.frame.is_certain(), ..self }
+    }
+
+    /// An argument's value. A refusal is recorded and leaves it unknown.
+    pub(super) fn value_of(self, argument: Argument<'_>) -> Value {
+        self.evaluate(argument.expr(), argument.file)
+    }
+
+    pub(super) fn evaluate(self, expr: &Expr, file: &Arc<SourceFile>) -> Value {
+        infralint_expr::evaluate(expr, file, &self).unwrap_or_else(|error| {
+            if error.is_limit {
+                self.walk.report(ProblemKind::Limit, error.location, error.message);
+            } else if !error.is_missing_file {
+                // A missing file is often one that a build step writes before Terraform runs.
+                self.refuse(error.location, error.message);
+            }
+            failed()
+        })
+    }
+
+    /// Records that Terraform would refuse something here, and gives the value to go on with.
+    pub(super) fn refuse(self, location: Location, message: String) -> Value {
+        if self.is_certain {
+            self.walk.report(ProblemKind::Invalid, location, message);
+        }
+        failed()
+    }
+
+    pub(super) fn local(self, name: &Name) -> Option<Value> {
+        let argument = self.module.locals.get(name)?.argument();
+        self.frame.known.locals.get(name, || {
+            let value = secrets::guard(name, self.top_level().value_of(argument));
+            value.hop(HopKind::Local(name.clone()), argument.location())
+        })
+    }
+
+    /// The value of a declared thing. `try` and `can` do not excuse an undeclared name or a cycle, so both are recorded
+    /// here instead of being returned as errors.
+    fn declared(
+        self,
+        is_declared: bool,
+        at: &Location,
+        shown: impl Fn() -> String,
+        value: impl FnOnce() -> Option<Value>,
+    ) -> Value {
+        let refuse = |fault| self.top_level().refuse(at.clone(), format!("`{}` {fault}", shown()));
+        if !is_declared {
+            return refuse("is not declared in this module");
+        }
+        self.walk.follow(at, || value().unwrap_or_else(|| refuse("depends on itself")))
+    }
+
+    fn resource_reference(self, mode: Mode, kind: &Name, name: &Name, at: &Location) -> Value {
+        let resource = ResourceName { mode, kind: kind.clone(), name: name.clone() };
+        let value = || self.resource(&resource).map(|expanded| expanded.reference.clone());
+        self.declared(self.module.resources.contains_key(&resource), at, || resource.to_string(), value)
+    }
+
+    fn path(self, name: &str) -> Option<Value> {
+        let deployment = self.walk.deployment;
+        let working_folder = deployment.module.as_ref().unwrap_or(&deployment.root);
+        Some(match name {
+            "module" => self.module.folder.relative_to(working_folder).into(),
+            "root" => ".".into(),
+            "cwd" => self.walk.modules.snapshot().absolute(working_folder).into(),
+            _ => return None,
+        })
+    }
+
+    fn workspace(self) -> Value {
+        self.walk.deployment.workspace.name().map_or_else(|| external("terraform.workspace"), Value::from)
+    }
+}
+
+impl Scope for Place<'_> {
+    fn resolve(&self, root: &Name, steps: &[Step], at: &Location) -> Result<(Value, usize), Error> {
+        if let Some((_, value)) = self.iterators.iter().rev().find(|(name, _)| name == root) {
+            return Ok((value.clone(), 0));
+        }
+        let name_at = |index: usize| match steps.get(index) {
+            Some(Step::Attribute(name)) => Some(name),
+            Some(Step::Index(key)) => key.as_str(),
+            _ => None,
+        };
+        let invalid = || {
+            let message = format!(
+                "`{}` is not a valid reference here",
+                name_at(0).map_or(root.to_string(), |name| format!("{root}.{name}"))
+            );
+            (self.refuse(at.clone(), message), steps.len())
+        };
+        let Some(name) = name_at(0) else { return Ok(invalid()) };
+        let shown = || format!("{root}.{name}");
+        let module = self.module;
+
+        Ok(match (&**root, name_at(1)) {
+            ("var", _) => (self.declared(module.variables.contains_key(name), at, shown, || self.variable(name)), 1),
+            ("local", _) => (self.declared(module.locals.contains_key(name), at, shown, || self.local(name)), 1),
+            ("module", _) => {
+                let mut taken = 1;
+                let value = || self.call_reference(name, &steps[1..], &mut taken);
+                (self.declared(module.calls.contains_key(name), at, shown, value), taken)
+            }
+            ("count" | "each", _) => self.each.get(root, name).map_or_else(invalid, |value| (value, 1)),
+            ("path", _) => self.path(name).map_or_else(invalid, |value| (value, 1)),
+            ("terraform" | "tofu", _) if &**name == "workspace" => (self.workspace(), 1),
+            ("terraform" | "tofu" | "self", _) => (external(&shown()), 1),
+            ("data", Some(label)) => (self.resource_reference(Mode::Data, name, label, at), 2),
+            ("ephemeral", Some(label)) => (self.resource_reference(Mode::Ephemeral, name, label, at), 2),
+            ("resource", Some(label)) => (self.resource_reference(Mode::Managed, name, label, at), 2),
+            _ => (self.resource_reference(Mode::Managed, root, name, at), 1),
+        })
+    }
+
+    fn files(&self) -> Option<&Files> {
+        Some(&self.walk.files)
+    }
+}
+
+fn external(name: &str) -> Value {
+    Value::unknown(Symbol::External(name.into()))
+}
