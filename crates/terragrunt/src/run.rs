@@ -159,7 +159,9 @@ impl<'a> Run<'a> {
             let kind = if error.is_limit { ProblemKind::Limit } else { ProblemKind::Invalid };
             Problem { location: error.location.clone(), kind, message: error.message.clone() }
         });
-        let problems: BTreeSet<_> = refusals.chain(log.syntax_problems.iter().cloned()).collect();
-        problems.into_iter().collect()
+        let mut problems: Vec<_> = refusals.chain(log.syntax_problems.iter().cloned()).collect();
+        problems.sort();
+        problems.dedup();
+        problems
     }
 }
