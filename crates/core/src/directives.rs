@@ -1,0 +1,132 @@
+//! Comments addressed to infralint: `allow`, `allow-file` and `prod-only`.
+
+use std::sync::Arc;
+
+use infralint_module::Section;
+use infralint_scan::{Location, Range, SourceFile};
+use infralint_syntax::{Body, ExprKind};
+
+const PREFIX: &str = "infralint:";
+
+/// One rule or family named in an `allow` or `allow-file` comment.
+pub(crate) struct Allow {
+    /// The name.
+    pub(crate) name: Location,
+    /// The code that it covers. `None` for the whole file.
+    pub(crate) covers: Option<Range>,
+}
+
+/// The `# infralint: prod-only` comment on or above a block's first line, if it has one.
+pub fn prod_only_comment(section: &Section) -> Option<Location> {
+    let file = section.file();
+    let first = section.header().start().line;
+    let above = (1..first).rev().take_while(|line| is_comment(file.at(file.line(*line)).text()));
+    std::iter::once(first).chain(above).map(|line| file.at(file.line(line))).find_map(|line| {
+        let (before, directive) = line.text().split_once(PREFIX)?;
+        let is_marked = before.contains(['#', '/']) && words(directive).next() == Some("prod-only");
+        is_marked.then(|| {
+            file.at(Range::new(
+                line.range.start as usize + before.len(),
+                line.range.start as usize + line.text().trim_end().len(),
+            ))
+        })
+    })
+}
+
+pub(crate) fn may_have_directives(file: &SourceFile) -> bool {
+    file.text().contains(PREFIX)
+}
+
+/// The `allow` comments of a file. `body` is its tree if it is HCL; other files have `#` comments.
+pub(crate) fn allows(file: &Arc<SourceFile>, body: Option<&Body>) -> Vec<Allow> {
+    let text = file.text();
+    let comments = if body.is_some() { infralint_syntax::comments(text) } else { hash_comments(text) };
+    let mut allows = Vec::new();
+    for comment in comments {
+        let content = text[comment.bytes()].trim_start_matches(['#', '/', '*', ' ', '\t']);
+        let Some(directive) = content.strip_prefix(PREFIX) else { continue };
+        let mut words = words(directive);
+        let covers = match words.next() {
+            Some("allow") => Some(covered(file, comment, body)),
+            Some("allow-file") => None,
+            _ => continue,
+        };
+        allows.extend(words.map(|name| {
+            let start = name.as_ptr().addr() - text.as_ptr().addr();
+            Allow { name: file.at(Range::new(start, start + name.len())), covers }
+        }));
+    }
+    allows
+}
+
+/// A directive's words, up to its reason.
+fn words(directive: &str) -> impl Iterator<Item = &str> {
+    let words = directive.split(|character: char| character.is_whitespace() || character == ',');
+    words.filter(|word| !word.is_empty()).take_while(|word| !word.starts_with(['-', '*', '—']))
+}
+
+fn hash_comments(text: &str) -> Vec<Range> {
+    let comment = |(at, _)| {
+        let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+        let start = line_start + text[line_start..at].rfind('#')?;
+        Some(Range::new(start, text[at..].find('\n').map_or(text.len(), |length| at + length)))
+    };
+    text.match_indices(PREFIX).filter_map(comment).collect()
+}
+
+fn is_comment(line: &str) -> bool {
+    ["#", "//", "/*"].iter().any(|marker| line.trim_start().starts_with(marker))
+}
+
+/// The comment's own line if code precedes it, else the next line of code; with the whole of what starts there.
+fn covered(file: &Arc<SourceFile>, comment: Range, body: Option<&Body>) -> Range {
+    let text = file.text();
+    let own = file.line(file.position(comment.start).line);
+    let line = if text[own.start as usize..comment.start as usize].trim().is_empty() {
+        let later = (file.position(comment.end.saturating_sub(1)).line + 1..).map(|line| file.line(line));
+        let is_code = |line: &Range| !text[line.bytes()].trim().is_empty() && !is_comment(&text[line.bytes()]);
+        later.take_while(|line| line.start < line.end).find(is_code).unwrap_or(own)
+    } else {
+        own
+    };
+    let end = match body {
+        Some(body) => end_of_items(body, line),
+        None => end_of_indented(text, line),
+    };
+    Range { start: line.start, end: end.max(line.end) }
+}
+
+/// Where the blocks, attributes and object entries that start on `line` end.
+fn end_of_items(body: &Body, line: Range) -> u32 {
+    let starts_here = |start: u32| (line.start..line.end).contains(&start);
+    let mut end = 0;
+    for block in body.blocks.iter().filter(|block| block.range.start < line.end && line.start < block.range.end) {
+        end = end.max(if starts_here(block.range.start) { block.range.end } else { end_of_items(&block.body, line) });
+    }
+    for attribute in &body.attributes {
+        if starts_here(attribute.name_range.start) {
+            end = end.max(attribute.value.range.end);
+        } else if attribute.value.range.contains(Range { end: line.start, ..line }) {
+            attribute.value.walk(&mut |expr| {
+                if let ExprKind::Object(entries) = &expr.kind {
+                    let ends = entries
+                        .iter()
+                        .filter(|(key, _)| starts_here(key.range.start))
+                        .map(|(_, value)| value.range.end);
+                    end = ends.fold(end, u32::max);
+                }
+            });
+        }
+    }
+    end
+}
+
+/// Where the lines indented under `line` end, as a YAML job or step does.
+fn end_of_indented(text: &str, line: Range) -> u32 {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let depth = indent(&text[line.bytes()]);
+    let inside = text[line.end as usize..]
+        .split_inclusive('\n')
+        .take_while(|next| next.trim().is_empty() || indent(next) > depth);
+    line.end + inside.map(str::len).sum::<usize>() as u32
+}

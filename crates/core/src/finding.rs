@@ -1,0 +1,188 @@
+//! A finding is data: one place to edit, labelled related places, and what to do.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::Arc;
+
+use infralint_eval::{Evaluation, Instance};
+use infralint_expr::{Hop, HopKind, Value};
+use infralint_scan::{Location, Range, RepoPath};
+
+/// How much a finding matters, least first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Worth knowing.
+    Note,
+    /// Likely to do harm.
+    Warning,
+    /// Will do harm, or Terraform will refuse it.
+    Error,
+}
+
+impl Severity {
+    pub(crate) fn lowered(self) -> Self {
+        if self == Self::Error { Self::Warning } else { Self::Note }
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// One fault.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The rule's name. The engine fills it in.
+    pub rule: Arc<str>,
+    /// Its level. The engine fills it in.
+    pub severity: Severity,
+    /// The line to edit.
+    pub location: Location,
+    /// What would happen. Findings merge across environments, so it should hold in each of them.
+    pub message: String,
+    /// What to do.
+    pub help: String,
+    /// The resource, each hop of the value's origin, and the other party.
+    pub related: Vec<Related>,
+    /// The environments in which it happens.
+    pub environments: BTreeSet<Arc<str>>,
+    /// Edits that mend it.
+    pub fix: Option<Fix>,
+    /// Names it across runs, even when lines move. The engine fills it in.
+    pub fingerprint: String,
+    pub(crate) own_severity: Option<Severity>,
+    pub(crate) is_certain: bool,
+    pub(crate) subject: String,
+}
+
+/// Another place that a finding involves.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Related {
+    /// The place.
+    pub location: Location,
+    /// Its part in the fault.
+    pub message: String,
+}
+
+/// Edits that together mend a finding.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fix {
+    /// What they do, for an editor's menu.
+    pub title: String,
+    /// The edits.
+    pub edits: Vec<Edit>,
+}
+
+/// Text to put in place of some bytes. A file that does not exist is taken to be empty.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edit {
+    /// The file.
+    pub path: RepoPath,
+    /// The bytes replaced.
+    pub range: Range,
+    /// Their replacement.
+    pub text: String,
+}
+
+impl Finding {
+    /// A fault whose remedy lies at `location`. Put values in messages through their `Display`, which masks secrets.
+    pub fn new(location: Location, message: impl Into<String>) -> Self {
+        Self {
+            rule: Arc::default(),
+            severity: Severity::Note,
+            location,
+            message: message.into(),
+            help: String::new(),
+            related: Vec::new(),
+            environments: BTreeSet::new(),
+            fix: None,
+            fingerprint: String::new(),
+            own_severity: None,
+            is_certain: true,
+            subject: String::new(),
+        }
+    }
+
+    /// Says what to do.
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: help.into(), ..self }
+    }
+
+    /// Adds a related place, unless the finding has it already.
+    pub fn related(mut self, location: Location, message: impl Into<String>) -> Self {
+        if self.locations().all(|known| *known != location) {
+            self.related.push(Related { location, message: message.into() });
+        }
+        self
+    }
+
+    /// Adds the way by which a value arrived, from its use back to where it is written.
+    pub fn trail(self, value: &Value) -> Self {
+        value.origin().trail().into_iter().fold(self, |finding, Hop { kind, location }| {
+            let message = match kind {
+                HopKind::Attribute(name) => format!("`{name}` is set here"),
+                HopKind::Local(name) => format!("through `local.{name}`"),
+                HopKind::Output(name) => format!("through the output `{name}`"),
+                HopKind::Variable(name) => format!("through `var.{name}`"),
+                HopKind::Argument(name) => format!("`{name}` is passed here"),
+                HopKind::Default(name) => format!("the default of `var.{name}`"),
+                HopKind::VarFile(name) => format!("`{name}` is given here"),
+                HopKind::Literal => "the value is written here".to_owned(),
+            };
+            let is_on_same_line =
+                |known: &Location| known.path() == location.path() && known.start().line == location.start().line;
+            if finding.locations().any(is_on_same_line) { finding } else { finding.related(location, message) }
+        })
+    }
+
+    /// Adds a resource, the module calls that lead to it, and its deployment's environment.
+    pub fn instance(self, evaluation: &Evaluation, instance: &Instance) -> Self {
+        let finding = self.related(instance.location(), format!("`{}` is declared here", instance.address.resource));
+        let finding = evaluation
+            .calls_to(&instance.address.module)
+            .fold(finding, |finding, call| finding.related(call.section.header(), "in this module"));
+        let source = evaluation.deployment.unit.as_ref().and_then(|unit| unit.source.as_ref());
+        let finding = source.into_iter().fold(finding, |finding, (_, at)| finding.related(at.clone(), "in this unit"));
+        finding.environment(evaluation)
+    }
+
+    /// Adds a deployment's environment, if it has one.
+    pub fn environment(mut self, evaluation: &Evaluation) -> Self {
+        self.environments.extend(evaluation.environment().cloned());
+        self
+    }
+
+    /// Gives it another level than its rule's. A level set in `lint.toml` still wins.
+    pub fn severity(self, severity: Severity) -> Self {
+        Self { own_severity: Some(severity), ..self }
+    }
+
+    /// Says whether it is certain. One that rests on a "maybe" drops a level.
+    pub fn certain(self, is_certain: bool) -> Self {
+        Self { is_certain, ..self }
+    }
+
+    /// Keeps it apart from the rule's other findings at the same place, when they have another subject.
+    pub fn subject(self, subject: impl Into<String>) -> Self {
+        Self { subject: subject.into(), ..self }
+    }
+
+    /// Adds edits that mend it.
+    pub fn fix(self, fix: Fix) -> Self {
+        Self { fix: Some(fix), ..self }
+    }
+
+    /// Its own place, then the related ones.
+    pub fn locations(&self) -> impl Iterator<Item = &Location> {
+        std::iter::once(&self.location).chain(self.related.iter().map(|related| &related.location))
+    }
+}

@@ -1,0 +1,32 @@
+//! The rule engine: rules, configuration, suppression and findings.
+//!
+//! A rule crate needs only this one. It implements [`Rule`] over the model that is re-exported here, and is tested
+//! with [`testing`]. This crate knows no terminal and no wire format.
+
+mod config;
+mod custom;
+mod directives;
+mod engine_rules;
+mod finding;
+mod fixture;
+mod linter;
+mod mask;
+mod registry;
+mod rule;
+mod suggest;
+pub mod testing;
+
+pub use config::{Config, ConfigError, Resources};
+pub use directives::prod_only_comment;
+pub use finding::{Edit, Finding, Fix, Related, Severity};
+pub use fixture::{Fixture, FixtureFile, Side};
+pub use linter::{Linter, Report, Selection, Summary};
+pub use mask::Mask;
+pub use registry::{Registered, Registry, UnknownRule};
+pub use rule::{Change, Context, Metadata, Rule};
+pub use suggest::nearest;
+pub use {
+    infralint_address as address, infralint_catalog as catalog, infralint_eval as eval, infralint_expr as expr,
+    infralint_layout as layout, infralint_module as module, infralint_scan as scan, infralint_syntax as syntax,
+    infralint_terragrunt as terragrunt, infralint_workflow as workflow,
+};

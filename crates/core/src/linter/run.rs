@@ -1,0 +1,65 @@
+//! Calling each rule's scopes, in parallel and with panics contained.
+
+use std::sync::Arc;
+
+use infralint_eval::{Crash, Evaluation, Project, contain};
+use rayon::prelude::*;
+
+use super::{Active, Linter};
+use crate::{Change, Config, Context, Finding, Rule};
+
+#[derive(Clone, Default)]
+pub(super) struct Outcome {
+    pub(super) findings: Vec<Finding>,
+    pub(super) crashes: Vec<Crash>,
+}
+
+impl Outcome {
+    fn and(mut self, mut other: Self) -> Self {
+        self.findings.append(&mut other.findings);
+        self.crashes.append(&mut other.crashes);
+        self
+    }
+}
+
+/// What the deployment scope gave for an evaluation, and under which configuration.
+struct Kept(Arc<Config>, Outcome);
+
+impl Linter {
+    pub(super) fn run(&self, project: &Project, change: Option<&Change<'_>>) -> Outcome {
+        let folders: Vec<_> = project.layout().folders.values().filter(|folder| !folder.is_example).collect();
+        let evaluations: Vec<_> = project.deployed().collect();
+        let modules =
+            folders.into_par_iter().map(|folder| self.each_rule(|rule, context| rule.check_module(folder, context)));
+        let deployments = evaluations.into_par_iter().map(|evaluation| self.deployment(evaluation));
+        let whole = self.rules.par_iter().with_max_len(1).map(|active| {
+            self.call(active, |rule, context| {
+                rule.check_repository(project, context);
+                change.inspect(|change| rule.check_change(change, context));
+            })
+        });
+        modules.chain(deployments).chain(whole).reduce(Outcome::default, Outcome::and)
+    }
+
+    fn deployment(&self, evaluation: &Evaluation) -> Outcome {
+        let check = |evaluation: &Evaluation| {
+            let Outcome { findings, crashes } =
+                self.each_rule(|rule, context| rule.check_deployment(evaluation, context));
+            Outcome { findings: findings.into_iter().map(|finding| finding.environment(evaluation)).collect(), crashes }
+        };
+        let kept = evaluation.summary(|evaluation| Kept(Arc::clone(&self.config), check(evaluation)));
+        if Arc::ptr_eq(&kept.0, &self.config) { kept.1.clone() } else { check(evaluation) }
+    }
+
+    fn each_rule(&self, check: impl Fn(&dyn Rule, &mut Context<'_>)) -> Outcome {
+        self.rules.iter().map(|active| self.call(active, &check)).fold(Outcome::default(), Outcome::and)
+    }
+
+    fn call(&self, active: &Active, check: impl Fn(&dyn Rule, &mut Context<'_>)) -> Outcome {
+        let mut context = Context { config: &self.config, findings: Vec::new() };
+        let result =
+            contain(|| format!("running the rule {}", active.name), || check(&*active.registered.rule, &mut context));
+        context.findings.iter_mut().for_each(|finding| finding.rule = Arc::clone(&active.name));
+        Outcome { findings: context.findings, crashes: result.err().into_iter().collect() }
+    }
+}

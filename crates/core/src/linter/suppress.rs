@@ -1,0 +1,102 @@
+//! Silencing findings by comment, and noticing comments that silence nothing.
+
+use infralint_eval::Project;
+use infralint_module::is_module_file;
+use infralint_scan::{Location, RepoPath};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Linter;
+use crate::directives::{self, Allow};
+use crate::engine_rules::UNUSED_SUPPRESSION;
+use crate::{Finding, Registered};
+
+pub(super) struct Suppressions<'a> {
+    project: &'a Project,
+    /// The comments of each file, and whether each has silenced anything.
+    files: FxHashMap<RepoPath, Vec<(Allow, bool)>>,
+}
+
+impl<'a> Suppressions<'a> {
+    /// Reads the comments of HCL files and workflows. Any other file is read when a finding touches it.
+    pub(super) fn read(project: &'a Project) -> Self {
+        let paths = project.snapshot().files().par_iter().filter(|path| is_hcl(path) || is_workflow(path));
+        let files = paths.map(|path| (path, allows_in(project, path))).filter(|(_, allows)| !allows.is_empty());
+        let files = files.filter(|(path, _)| project.snapshot().resolve(path) == **path);
+        Self { project, files: files.map(|(path, allows)| (path.clone(), allows)).collect() }
+    }
+
+    /// Whether a comment at any of a finding's places silences it.
+    pub(super) fn silence(&mut self, finding: &Finding, linter: &Linter) -> bool {
+        let Some(rule) = linter.active(&finding.rule) else { return false };
+        let mut is_silenced = false;
+        for location in finding.locations() {
+            let allows =
+                self.files.entry(location.path().clone()).or_insert_with(|| allows_in(self.project, location.path()));
+            for (_, is_used) in allows.iter_mut().filter(|(allow, _)| silences(allow, &rule.registered, location)) {
+                (*is_used, is_silenced) = (true, true);
+            }
+        }
+        is_silenced
+    }
+
+    /// A finding for each name that is no rule, or that silenced nothing though its rule ran on the whole project.
+    pub(super) fn unused(&self, linter: &Linter, has_base: bool) -> Vec<Finding> {
+        let mut unused = self.files.values().flatten().filter(|(_, is_used)| !is_used).peekable();
+        let is_complete = unused.peek().is_some()
+            && self.project.layout().folders.values().all(|folder| folder.is_example || folder.module.is_complete());
+        let finding = |(allow, _): &'_ (Allow, bool)| {
+            let name = allow.name.text();
+            let ran = |rule: &&Registered| {
+                let is_on = linter
+                    .active(rule.metadata().name)
+                    .is_some_and(|active| linter.is_on_at(active, allow.name.path()));
+                is_on && (has_base || !rule.metadata().needs_base)
+            };
+            // A family has run when all of its rules that are on by default have.
+            let all_ran = |rules: &[&Registered]| {
+                rules.iter().any(ran) && rules.iter().all(|rule| ran(rule) || rule.metadata().is_opt_in)
+            };
+            let finding = match linter.config().registry.find(name) {
+                Err(unknown) => Finding::new(allow.name.clone(), unknown.to_string())
+                    .help(format!("Did you mean `{}`?", unknown.nearest)),
+                Ok(rules) if is_complete && name != UNUSED_SUPPRESSION && all_ran(&rules) => {
+                    Finding::new(allow.name.clone(), format!("this comment allows `{name}`, which finds nothing here"))
+                        .help("Remove it, so that it cannot hide a later fault.")
+                }
+                Ok(_) => return None,
+            };
+            Some(Finding { rule: UNUSED_SUPPRESSION.into(), ..finding.subject(name) })
+        };
+        unused.filter_map(finding).collect()
+    }
+}
+
+/// A place in the base revision has other offsets, so only a comment on the whole file can cover it.
+fn silences(allow: &Allow, rule: &Registered, location: &Location) -> bool {
+    rule.answers_to(allow.name.text())
+        && allow.covers.is_none_or(|covers| {
+            (covers.start..covers.end).contains(&location.range.start) && allow.name.file.text() == location.file.text()
+        })
+}
+
+fn allows_in(project: &Project, path: &RepoPath) -> Vec<(Allow, bool)> {
+    let Some(file) = project.snapshot().read(path).ok().filter(|file| directives::may_have_directives(file)) else {
+        return Vec::new();
+    };
+    let parsed = is_hcl(path).then(|| project.modules().parse(path));
+    directives::allows(&file, parsed.as_ref().map(|parsed| &*parsed.body))
+        .into_iter()
+        .map(|allow| (allow, false))
+        .collect()
+}
+
+fn is_hcl(path: &RepoPath) -> bool {
+    let name = path.file_name();
+    [".tfvars", ".hcl", ".tfbackend"].iter().any(|ending| name.ends_with(ending))
+        || is_module_file(path) && !name.ends_with(".json")
+}
+
+fn is_workflow(path: &RepoPath) -> bool {
+    path.as_str().starts_with(".github/workflows/") || [".gitlab-ci.yml", "atlantis.yaml"].contains(&path.file_name())
+}

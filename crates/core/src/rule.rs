@@ -1,0 +1,96 @@
+//! What a rule is.
+
+use infralint_eval::{Evaluation, Project};
+use infralint_layout::Folder;
+
+use crate::{Config, Finding, Severity};
+
+/// One kind of fault. A rule implements the narrowest scope that can see it: the results of narrow scopes are kept
+/// between runs in an editor. Rules read no files and print nothing.
+pub trait Rule: Send + Sync {
+    /// Its name, level and documentation.
+    fn metadata(&self) -> Metadata<'_>;
+
+    /// Judges one folder as written, whether it is a root or a called module. Examples and fixtures are not shown.
+    fn check_module(&self, _folder: &Folder, _context: &mut Context<'_>) {}
+
+    /// Judges one evaluated deployment. Examples and fixtures are not shown. The findings are given its environment.
+    fn check_deployment(&self, _evaluation: &Evaluation, _context: &mut Context<'_>) {}
+
+    /// Judges deployments against each other. Keep the work on each one in an [`Evaluation::summary`].
+    fn check_repository(&self, _project: &Project, _context: &mut Context<'_>) {}
+
+    /// Judges the step from a base revision. It runs only when there is one.
+    fn check_change(&self, _change: &Change<'_>, _context: &mut Context<'_>) {}
+}
+
+/// Two revisions of a project.
+#[non_exhaustive]
+pub struct Change<'a> {
+    /// The revision that is taken to be applied.
+    pub base: &'a Project,
+    /// The revision under review.
+    pub head: &'a Project,
+}
+
+/// What a rule works with besides its subject.
+pub struct Context<'a> {
+    pub(crate) config: &'a Config,
+    pub(crate) findings: Vec<Finding>,
+}
+
+impl<'a> Context<'a> {
+    /// The project's `lint.toml`.
+    pub fn config(&self) -> &'a Config {
+        self.config
+    }
+
+    /// Reports a fault. Findings of one rule at one place become one, which names all of their environments.
+    pub fn report(&mut self, finding: Finding) {
+        self.findings.push(finding);
+    }
+}
+
+/// A rule's name, level and documentation.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Metadata<'a> {
+    /// Names the problem, so that "allow NAME" reads naturally.
+    pub name: &'a str,
+    /// The level of its findings, unless one says otherwise.
+    pub severity: Severity,
+    /// When it fires, in one sentence.
+    pub summary: &'a str,
+    /// Why it matters, what to do and what it leaves alone, in Markdown.
+    pub explanation: &'a str,
+    /// A [`Fixture`](crate::Fixture) on which it fires.
+    pub bad: &'a str,
+    /// The same project, mended.
+    pub good: &'a str,
+    /// Whether it is off until asked for.
+    pub is_opt_in: bool,
+    /// Whether it finds nothing without a base revision.
+    pub needs_base: bool,
+}
+
+impl<'a> Metadata<'a> {
+    /// A rule that is on by default.
+    pub const fn new(name: &'a str, severity: Severity, summary: &'a str) -> Self {
+        Self { name, severity, summary, explanation: "", bad: "", good: "", is_opt_in: false, needs_base: false }
+    }
+
+    /// Adds the explanation and the two examples.
+    pub const fn explained(self, explanation: &'a str, bad: &'a str, good: &'a str) -> Self {
+        Self { explanation, bad, good, ..self }
+    }
+
+    /// Makes it off by default.
+    pub const fn opt_in(self) -> Self {
+        Self { is_opt_in: true, ..self }
+    }
+
+    /// Says that it only judges changes.
+    pub const fn on_changes(self) -> Self {
+        Self { needs_base: true, ..self }
+    }
+}

@@ -1,0 +1,12 @@
+//! Spelling suggestions.
+
+/// The candidate that `name` most likely misspells, if any is close.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    closest(name, candidates).filter(|candidate| strsim::jaro_winkler(name, candidate) >= 0.85)
+}
+
+/// The candidate most like `name`, however far off. The first wins a tie.
+pub(crate) fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let distance = |candidate: &&str| 1.0 - strsim::normalized_damerau_levenshtein(name, candidate);
+    candidates.into_iter().min_by(|left, right| distance(left).total_cmp(&distance(right)))
+}

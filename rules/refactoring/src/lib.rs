@@ -1,0 +1,13 @@
+//! Rules on moved, import and removed blocks.
+
+use infralint_core::Registry;
+
+/// Adds this family's rules.
+pub fn register(_registry: &mut Registry) {}
+
+#[test]
+fn the_examples_hold() {
+    let mut registry = Registry::engine();
+    register(&mut registry);
+    infralint_core::testing::examples(&registry);
+}
