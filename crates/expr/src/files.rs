@@ -1,25 +1,119 @@
 //! The files that expressions read.
 
-use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use infralint_scan::{RepoPath, Snapshot};
+use infralint_scan::{Entry, ReadError, RepoPath, Snapshot, SourceFile};
+use infralint_syntax::Expr;
+
+use crate::Value;
+use crate::error::{Fault, Outcome};
 
 /// What the file functions see, and a record of what they looked at.
 pub struct Files {
     snapshot: Snapshot,
     working_folder: RepoPath,
     reads: Mutex<BTreeSet<RepoPath>>,
+    templates: Mutex<BTreeMap<RepoPath, Arc<Template>>>,
+}
+
+/// A parsed template and its text.
+pub(crate) struct Template {
+    pub(crate) file: Arc<SourceFile>,
+    pub(crate) expr: Expr,
 }
 
 impl Files {
     /// The files of `snapshot`, with relative paths taken from `working_folder`.
     pub fn new(snapshot: Snapshot, working_folder: RepoPath) -> Self {
-        Self { snapshot, working_folder, reads: Mutex::default() }
+        Self { snapshot, working_folder, reads: Mutex::default(), templates: Mutex::default() }
     }
 
     /// The files and folders looked at so far, found or not, in order.
     pub fn reads(&self) -> Vec<RepoPath> {
-        self.reads.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+        lock(&self.reads).iter().cloned().collect()
     }
+
+    pub(crate) fn absolute_working_folder(&self) -> String {
+        self.snapshot.absolute(&self.working_folder)
+    }
+
+    /// Where `path` leads, unless that is outside the repository.
+    pub(crate) fn locate(&self, path: &str) -> Outcome<RepoPath> {
+        match path.as_bytes() {
+            [b'~', ..] => Err(Fault::Undecided),
+            [b'/', ..] | [_, b':', b'/', ..] => self.snapshot.relative(path).ok_or(Fault::Undecided),
+            // On Windows a backslash separates names.
+            _ if path.contains('\\') => Err(Fault::Undecided),
+            _ => Ok(self.working_folder.join(path)),
+        }
+    }
+
+    /// What is at `path`. A file that git ignores differs from one machine to the next and is unknown, unless it
+    /// belongs to an installed module.
+    pub(crate) fn entry(&self, path: &RepoPath) -> Entry {
+        lock(&self.reads).insert(path.clone());
+        let is_installed =
+            || path.segments().any(|name| name == ".terraform") && self.snapshot.read_bytes(path).is_ok();
+        match self.snapshot.entry(path) {
+            Entry::Unknown if is_installed() => Entry::File,
+            entry => entry,
+        }
+    }
+
+    /// The files in `folder`, and if `is_deep` those in the folders below.
+    pub(crate) fn list(&self, folder: &RepoPath, is_deep: bool) -> Outcome<std::slice::Iter<'_, RepoPath>> {
+        match self.entry(folder) {
+            Entry::Unknown => Err(Fault::Undecided),
+            _ if is_deep => Ok(self.snapshot.files_under(folder)),
+            _ => Ok(self.snapshot.files_in(folder)),
+        }
+    }
+
+    /// The contents of the file at `path`, a string or an unknown.
+    pub(crate) fn bytes(&self, path: &Value) -> Outcome<Arc<[u8]>> {
+        self.snapshot.read_bytes(&self.find(path)?).map_err(|error| unreadable(path, &error))
+    }
+
+    /// The template in the file at `path`, a string or an unknown.
+    pub(crate) fn template(&self, path: &Value) -> Outcome<Arc<Template>> {
+        let found = self.find(path)?;
+        if let Some(template) = lock(&self.templates).get(&found) {
+            return Ok(Arc::clone(template));
+        }
+        let template =
+            Arc::new(Template::parse(self.snapshot.read(&found).map_err(|error| unreadable(path, &error))?)?);
+        lock(&self.templates).insert(found, Arc::clone(&template));
+        Ok(template)
+    }
+
+    fn find(&self, path: &Value) -> Outcome<RepoPath> {
+        let found = self.locate(path.as_str().ok_or(Fault::Undecided)?)?;
+        if self.entry(&found) == Entry::Unknown { Err(Fault::Undecided) } else { Ok(found) }
+    }
+}
+
+impl Template {
+    pub(crate) fn parse(file: Arc<SourceFile>) -> Outcome<Self> {
+        match infralint_syntax::parse_template(file.text()) {
+            Ok(expr) => Ok(Self { file, expr }),
+            Err(error) => {
+                let message =
+                    format!("line {} of the template: {}", file.position(error.range.start).line, error.message);
+                Err(if error.is_limit { Fault::Limit(message) } else { Fault::Invalid(message) })
+            }
+        }
+    }
+}
+
+fn unreadable(path: &Value, error: &ReadError) -> Fault {
+    match error {
+        ReadError::Missing => Fault::MissingFile(format!("there is no file {path}")),
+        ReadError::Folder | ReadError::Utf16 => Fault::Invalid(format!("cannot read {path}: {error}")),
+        _ => Fault::Undecided,
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,6 +4,7 @@ use infralint_scan::Range;
 use infralint_syntax::{Call, Expr};
 
 use super::Interpreter;
+use crate::error::Fault;
 use crate::{Error, Type, Value, functions};
 
 impl Interpreter<'_> {
@@ -30,15 +31,20 @@ impl Interpreter<'_> {
         }
         self.might_fail |=
             arguments.iter().any(|argument| argument.as_unknown().is_some() && !argument.is_open_object());
-        let result = match self.scope.call(name, &arguments, &self.file.at(range)) {
-            Some(result) => result?,
-            None => {
-                self.charge(functions::work(name, &arguments), range)?;
-                let result = functions::call(name, &arguments, self.scope.files());
-                self.place(result.map_err(|fault| fault.within(format_args!("{name}()"))), range)?
-            }
+        if let Some(result) = self.scope.call(name, &arguments, &self.file.at(range)) {
+            return self.finish(Ok(result?), range);
+        }
+        let outcome = match name {
+            "templatefile" => self.templatefile(&arguments),
+            "templatestring" => self.templatestring(call, &arguments),
+            _ => functions::call(name, &arguments, self.scope.files()),
         };
-        self.finish(Ok(result), range)
+        let outcome = match outcome {
+            Err(Fault::Undecided) => Ok(Value::applied(name, arguments.iter().cloned())),
+            outcome => outcome.map_err(|fault| fault.within(format_args!("{name}()"))),
+        };
+        self.charge(functions::work(name, &arguments, outcome.as_ref().unwrap_or(&Value::null())), range)?;
+        self.finish(outcome, range)
     }
 
     /// `try`. An alternative that might fail leaves the result unknown.

@@ -3,6 +3,7 @@
 mod calls;
 mod loops;
 mod operators;
+mod rendering;
 mod templates;
 mod traversal;
 

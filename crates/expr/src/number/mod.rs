@@ -230,7 +230,7 @@ fn whole(float: &Float) -> Option<IBig> {
     usize::try_from(float.repr().exponent()).ok().map(|shift| significand << shift)
 }
 
-fn exponent_limit() -> Fault {
+pub(crate) fn exponent_limit() -> Fault {
     Fault::Limit(format!("the number's exponent is past the limit of {}", limits::EXPONENT))
 }
 

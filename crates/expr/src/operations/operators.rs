@@ -105,9 +105,9 @@ pub(crate) fn condition(value: &Value) -> Outcome<Value> {
 
 /// `test ? then : otherwise`, where `test` has passed through [`condition`].
 pub(crate) fn choose(test: &Value, then: &Value, otherwise: &Value) -> Outcome<Value> {
-    let is_bare_null = |value: &Value| matches!(value.data(), Data::Null(Type::Any));
     let chosen = test.as_bool().map(|truth| if truth { then } else { otherwise });
-    if let Some(chosen) = chosen.filter(|chosen| !chosen.is_null() && (is_bare_null(then) || is_bare_null(otherwise))) {
+    if let Some(chosen) = chosen.filter(|chosen| !chosen.is_null() && (then.is_bare_null() || otherwise.is_bare_null()))
+    {
         return Ok(chosen.clone().selected_by(test));
     }
     let types = [then.ty(), otherwise.ty()];

@@ -1,7 +1,7 @@
 //! Joining strings, some of which may be unknown.
 
 use crate::error::{Outcome, check_size};
-use crate::{Data, Term, Type, Value};
+use crate::{Data, Type, Value};
 
 /// The parts as one string. However the joining is spelt, the same parts give the same term.
 pub(crate) fn concatenate(parts: &[Value]) -> Outcome<Value> {
@@ -26,7 +26,7 @@ pub(crate) fn concatenate(parts: &[Value]) -> Outcome<Value> {
     if let [only] = &pieces[..] {
         return Ok(only.clone().typed(Type::String).not_null());
     }
-    Ok(Value::from_term(Term::Template(pieces.into())).typed(Type::String).not_null().computed_from(parts))
+    Ok(Value::template(pieces).computed_from(parts))
 }
 
 fn join_known(parts: &[Value]) -> Value {

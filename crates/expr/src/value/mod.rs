@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 pub(crate) use collection::SequenceKind;
 pub use collection::{Mapping, Sequence};
+pub(crate) use display::is_identifier;
 use infralint_scan::Location;
 pub(crate) use marks::Marks;
 use unicode_normalization::UnicodeNormalization;
@@ -99,6 +100,11 @@ impl Value {
         matches!(self.data, Data::Null(_))
     }
 
+    /// Whether it is a `null` that has not been given a type.
+    pub(crate) fn is_bare_null(&self) -> bool {
+        matches!(self.data, Data::Null(Type::Any))
+    }
+
     /// Whether it is known and holds nothing unknown.
     pub fn is_wholly_known(&self) -> bool {
         !self.summary().has_unknown
@@ -158,6 +164,15 @@ impl Value {
     pub(crate) fn selected_by(self, selector: &Self) -> Self {
         let marks = self.marks | selector.marks & Marks::SENSITIVE;
         Self { marks, origin: self.origin.selected_by(&selector.origin), ..self }
+    }
+
+    /// The same value, with no history of its own, nor in the parts of a partly known string.
+    pub(crate) fn without_history(&self) -> Self {
+        let forget = |value: &Self| Self { origin: Origin::default(), ..value.clone() };
+        match self.as_unknown().and_then(Unknown::template) {
+            Some(parts) => Self::template(parts.iter().map(forget).collect()).marked(self.marks),
+            None => forget(self),
+        }
     }
 
     /// Other data with the same marks and history.

@@ -98,9 +98,14 @@ impl Value {
     }
 
     /// Like [`Value::applied`], where only the operands in `sources` give data and the others choose among it.
-    pub(crate) fn chosen_among(name: &str, operands: Vec<Self>, sources: std::ops::Range<usize>) -> Self {
-        let operands: Arc<[Self]> = operands.into();
-        Self::from_term(Term::Apply(name.into(), Arc::clone(&operands))).computed_from(&operands[sources])
+    pub(crate) fn chosen_among(name: &str, operands: Vec<Self>, sources: impl IntoIterator<Item = usize>) -> Self {
+        let sources: Vec<Self> = sources.into_iter().map(|index| operands[index].clone()).collect();
+        Self::from_term(Term::Apply(name.into(), operands.into())).computed_from(&sources)
+    }
+
+    /// A partly known string, from parts in the form that [`Term::Template`] requires.
+    pub(crate) fn template(parts: Vec<Self>) -> Self {
+        Self::from_term(Term::Template(parts.into())).typed(Type::String).not_null()
     }
 
     /// An unknown of any type. A term past the limits keeps only its digest and its symbols.
