@@ -48,12 +48,18 @@ impl Backend {
 
     pub(crate) fn state(&self, workspace: &Workspace, root: &RepoPath) -> Option<StateAddress> {
         let name = if self.fixed_workspace().is_some() { "default" } else { workspace.name()? };
+        let name = self.workspace_prefix().and_then(|prefix| name.strip_prefix(&*prefix)).unwrap_or(name);
         StateAddress::of(&self.kind, &self.config, Some(name), root)
     }
 
     /// The one workspace that a `cloud` or `remote` block names.
     pub(crate) fn fixed_workspace(&self) -> Option<Name> {
         self.config.get("workspaces")?.get("name")?.to_text()
+    }
+
+    /// The prefix of a `remote` backend's workspaces. `terraform.workspace` has it in remote runs, but not in local ones.
+    pub(crate) fn workspace_prefix(&self) -> Option<Name> {
+        self.config.get("workspaces")?.get("prefix")?.to_text()
     }
 
     /// Whether it selects workspaces by tag or prefix, and so has no `default`.

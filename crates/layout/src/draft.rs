@@ -148,7 +148,7 @@ impl Root<'_> {
             None => environment_without_draft(place, backend.as_ref()),
         };
         let environment = environment.map(|environment| {
-            let stated = || scope.stated_environments().iter().find_map(|name| names::tier_of(name));
+            let stated = || names::agreed_tier(&scope.stated_environments());
             self.settings.with_declared_tier(Environment { tier: environment.tier.or_else(stated), ..environment })
         });
         let is_whole =

@@ -12,7 +12,6 @@ use crate::Settings;
 use crate::places::Place;
 
 static LOCAL_SOURCE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\bsource"?\s*[=:]\s*"(\.\.?/[^"\r\n]*)"#));
-static LOCAL_PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(\.\.?/[^"$]*)""#));
 static BACKEND: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)^\s*(backend\s+"|cloud\s*\{)"#));
 
 /// A module folder, before it is known whether it is a root.
@@ -63,11 +62,6 @@ pub(crate) fn called_by(module: &Module) -> impl Iterator<Item = RepoPath> {
 /// The local sources that a text which does not parse seems to name.
 pub(crate) fn sources_in<'a>(text: &'a str, folder: &'a RepoPath) -> impl Iterator<Item = RepoPath> + 'a {
     LOCAL_SOURCE.captures_iter(text).map(|found| folder.join(&found[1]))
-}
-
-/// The relative paths among the strings of an expression.
-pub(crate) fn local_paths_in<'a>(text: &'a str, folder: &'a RepoPath) -> impl Iterator<Item = RepoPath> + 'a {
-    LOCAL_PATH.captures_iter(text).map(|found| folder.join(&found[1]))
 }
 
 pub(crate) fn is_legacy(folder: &RepoPath, settings: &Settings) -> bool {
@@ -136,7 +130,10 @@ impl Candidate {
 
     fn does_something(&self) -> bool {
         let module = &self.module;
-        !(module.resources.is_empty() && module.calls.is_empty() && module.removed.is_empty())
+        !(module.resources.is_empty()
+            && module.calls.is_empty()
+            && module.removed.is_empty()
+            && module.outputs.is_empty())
     }
 
     /// Whether it reads variables and declares none, because a tool adds their declarations.

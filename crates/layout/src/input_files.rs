@@ -125,6 +125,17 @@ impl InputFile {
         (file.is_backend || is_var_file(path)).then_some(file)
     }
 
+    fn is_common(&self) -> bool {
+        words::has_any(self.path().file_name(), &COMMON)
+    }
+
+    fn names_nothing_but_environment(&self) -> bool {
+        let below_first_folder = self.way.split_once('/').map_or(&*self.way, |(_, rest)| rest);
+        words::split(below_first_folder)
+            .iter()
+            .all(|word| is_filler(&word.text) || names::meaning(&word.text).is_some())
+    }
+
     /// The names that its folders and its stem could give a root, the deepest first.
     fn root_names(&self) -> impl Iterator<Item = String> {
         let spellings = |name: &str| [root_name(name.split('.').next().unwrap_or(name), false), root_name(name, true)];
@@ -164,9 +175,7 @@ fn share<'a>(home: &RepoPath, files: &[Arc<InputFile>], hosts: &[&'a Candidate])
         give(host, file, Tie::Inside);
     }
     // In a folder of files named after roots, any other name is that of a root which is gone.
-    unnamed.retain(|file| {
-        !is_per_root || file.root_names().all(|name| name.split('-').all(is_filler) || file.way.starts_with(&name))
-    });
+    unnamed.retain(|file| !is_per_root || file.is_common() || file.names_nothing_but_environment());
     let mut batches: BTreeMap<(&str, bool), Vec<&Arc<InputFile>>> = BTreeMap::new();
     for file in unnamed {
         batches
@@ -180,7 +189,7 @@ fn share<'a>(home: &RepoPath, files: &[Arc<InputFile>], hosts: &[&'a Candidate])
             let fits = if is_backend { host.module.backend.is_some() } else { fits(host, &keys, !owner.is_empty()) };
             let is_relevant = !is_backend && host.module.variables.keys().any(|name| keys.contains(&**name));
             for file in &batch {
-                if fits && !(is_per_root && words::has_any(&file.way, &COMMON)) {
+                if fits && !(is_per_root && file.is_common()) {
                     give(host, file, Tie::Fits);
                 } else if fits || is_relevant {
                     give(host, file, Tie::Beneath);

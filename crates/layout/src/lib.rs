@@ -26,3 +26,6 @@ pub use discover::discover;
 pub use model::{Deployment, Environment, Folder, Layout, Tier, Workspace};
 pub use settings::{DeclaredDeployment, EnvironmentSettings, Settings};
 pub use state::StateAddress;
+
+#[cfg(test)]
+mod tests;

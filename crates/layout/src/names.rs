@@ -113,7 +113,15 @@ pub fn is_placeholder(text: &str) -> bool {
         matches!(pair, ["update" | "change" | "replace" | "fill" | "set" | "override", "me" | "this"])
             || matches!(pair, ["replace" | "replaced" | "overridden" | "overwritten", "with" | "by"] | ["fill", "in"])
     };
-    words == ["todo"] || words.iter().any(is_marker) || words.windows(2).any(is_request)
+    let is_order =
+        !text.chars().any(char::is_lowercase) && matches!(words[..], ["update" | "replace" | "insert" | "enter", ..]);
+    is_order || words == ["todo"] || words.iter().any(is_marker) || words.windows(2).any(is_request)
+}
+
+/// The tier of the names that have one, if they agree.
+pub(crate) fn agreed_tier(names: &[impl AsRef<str>]) -> Option<Tier> {
+    let mut tiers = names.iter().filter_map(|name| tier_of(name.as_ref()));
+    tiers.next().filter(|first| tiers.all(|tier| tier == *first))
 }
 
 /// What a known word stands for.

@@ -129,15 +129,18 @@ impl<'a> Member<'a> {
 impl Reading {
     /// Whether it needs no confirmation. `dev-portal`, `smoke-test` and `stage-2` are not environments by themselves.
     fn is_certain(&self) -> bool {
-        let is_step = self.word.text.starts_with("stage")
-            && (self.word.text != "stage"
-                || !self.stem.is_empty() && self.stem.bytes().all(|byte| byte.is_ascii_digit()));
         match self.position {
-            _ if self.meaning.is_everyday || self.meaning.name == "test" || is_step => false,
+            _ if self.meaning.is_everyday || self.meaning.name == "test" || self.is_step() => false,
             Position::Whole | Position::Suffix => true,
             Position::Prefix => self.meaning.name.ends_with("prod") || matches!(&*self.word.text, "staging" | "uat"),
             Position::Middle => false,
         }
+    }
+
+    /// Whether it numbers a step of a rollout, as `stage1` and `stage-2` do.
+    fn is_step(&self) -> bool {
+        let is_numbered_apart = !self.stem.is_empty() && self.stem.bytes().all(|byte| byte.is_ascii_digit());
+        self.word.text.starts_with("stage") && (self.word.text != "stage" || is_numbered_apart)
     }
 }
 
@@ -145,7 +148,7 @@ impl<'a> Family<'a> {
     fn new(survey: &'a Survey<'a>, parent: &RepoPath, members: &'a [Member<'a>]) -> Self {
         let mut by_stem: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for member in members {
-            for reading in member.readings.iter().filter(|reading| !reading.meaning.is_everyday) {
+            for reading in member.readings.iter().filter(|reading| !reading.meaning.is_everyday && !reading.is_step()) {
                 by_stem.entry(reading.stem.as_str()).or_default().push((member, reading));
             }
         }
@@ -229,7 +232,7 @@ impl<'a> Family<'a> {
     fn invented(&self, member: &Member, contents: &Contents) -> Option<Mark> {
         let name = member.name();
         let familiar: Vec<&Member> = self.twins("").map(|(twin, _)| twin).collect();
-        if familiar.is_empty() && !self.is_container {
+        if familiar.is_empty() && !(self.is_container && self.by_name.len() > 1) {
             return None;
         }
         let environment = || Environment { name: name.into(), tier: names::tier_of(name).or_else(|| contents.tier()) };
@@ -261,7 +264,10 @@ impl<'a> Family<'a> {
         }
         let (model, _) = twins.iter().find(|(twin, _)| contents.resembles(twin.path))?;
         let reason = format!("folder `{}` is `{}` without the environment", member.name(), model.name());
-        (contents.tier() != Some(Tier::NonProduction))
+        contents
+            .stated()
+            .iter()
+            .all(|stated| names::tier_of(stated) != Some(Tier::NonProduction))
             .then(|| named(Environment::named("prod"), Strength::Part, reason))
     }
 
@@ -284,7 +290,7 @@ impl Contents<'_> {
     }
 
     fn tier(&self) -> Option<Tier> {
-        self.stated().iter().find_map(|stated| names::tier_of(stated))
+        names::agreed_tier(self.stated())
     }
 
     fn stated(&self) -> &[Name] {

@@ -117,6 +117,8 @@ impl Settings<'_> {
         // The connection string is read even when masked: only its host and database reach the address.
         let connection = self.config.get("conn_str")?.to_text()?;
         let database = match connection.split_once("://") {
+            // An `@` after a `?` may belong to a password on either side of it.
+            Some((_, rest)) if rest.split_once('?').is_some_and(|(_, query)| query.contains('@')) => return None,
             Some((_, rest)) => without_user(rest).split('?').next()?.to_owned(),
             None => {
                 let field = |name| connection.split_whitespace().find_map(|pair| pair.strip_prefix(name));

@@ -19,17 +19,14 @@ pub(crate) fn load(modules: &Modules, settings: &Settings) -> Vec<Arc<Unit>> {
     folders.par_iter().map(|folder| Arc::new(Unit::load(modules, folder, variables))).collect()
 }
 
-/// The folder that a unit runs or, if that is unknown, any local folder that its `source` may be.
+/// The folder that a unit runs or, if its file does not parse, seems to.
 pub(crate) fn called_by(unit: &Unit, modules: &Modules) -> Vec<RepoPath> {
-    match (unit.module_folder(), &unit.source) {
-        (Some(folder), Some(_)) => vec![folder.clone()],
-        (None, Some((_, location))) => folders::local_paths_in(location.text(), &unit.folder).collect(),
-        (_, None) => {
-            let config = modules.parse(&unit.folder.join("terragrunt.hcl"));
-            let text = if config.problem.is_some() { &**config.file.text() } else { "" };
-            folders::sources_in(text, &unit.folder).collect()
-        }
+    if unit.source.is_some() {
+        return unit.module_folder().cloned().into_iter().collect();
     }
+    let config = modules.parse(&unit.folder.join("terragrunt.hcl"));
+    let text = if config.problem.is_some() { &**config.file.text() } else { "" };
+    folders::sources_in(text, &unit.folder).collect()
 }
 
 pub(crate) fn deployment(unit: &Arc<Unit>, place: &Place, modules: &Modules, settings: &Settings) -> Deployment {
@@ -44,7 +41,7 @@ pub(crate) fn deployment(unit: &Arc<Unit>, place: &Place, modules: &Modules, set
         None => draft::environment_without_draft(place, backend.as_ref()),
     };
     let environment = environment.map(|environment| {
-        let stated = || stated_environments(unit).iter().find_map(|name| names::tier_of(name));
+        let stated = || names::agreed_tier(&stated_environments(unit));
         settings.with_declared_tier(Environment { tier: environment.tier.or_else(stated), ..environment })
     });
     let workspace = match declared.and_then(|declared| declared.workspace.as_deref()) {

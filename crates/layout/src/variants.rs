@@ -57,19 +57,29 @@ pub(crate) fn read(module: &Module, served: &[Served], settings: &Settings) -> V
     learn_invented(&mut readings);
 
     let mut common = Vec::new();
+    let mut unexplained = Vec::new();
     let mut by_environment: BTreeMap<String, Vec<Reading>> = BTreeMap::new();
     for reading in readings {
         match &reading.environment {
             Some(environment) => by_environment.entry(names::identity(&environment.name)).or_default().push(reading),
             None if reading.words.is_empty() => common.push(reading),
-            None => {}
+            None => unexplained.push(reading),
         }
     }
-    let drafts = by_environment.into_values().flat_map(|readings| drafts_of(readings, &common)).collect();
+    let mut drafts: Vec<Draft> =
+        by_environment.into_values().flat_map(|readings| drafts_of(readings, &common)).collect();
+    unexplained.retain(|reading| matches!(reading.tie, Tie::Inside | Tie::Named));
+    if drafts.is_empty() && are_alternatives(&unexplained, module) {
+        for reading in &mut unexplained {
+            let folders = reading.file.way.rsplit_once('/').unwrap_or_default().0;
+            let folder_words = words::split(folders).into_iter().map(|word| word.text).collect();
+            reading.label = reading.label_without(&folder_words).to_owned();
+        }
+        drafts = drafts_of(unexplained, &common);
+    }
     let is_needed = |reading: &&Reading| {
-        let sets_required =
-            || folders::required_variables(module).any(|name| reading.file.parsed.body.attribute(name).is_some());
-        reading.tie != Tie::Beneath && (reading.tie != Tie::Fits || reading.file.is_backend || sets_required())
+        reading.tie != Tie::Beneath
+            && (reading.tie != Tie::Fits || reading.file.is_backend || reading.sets_required(module))
     };
     Variants { drafts, common: layered(common.iter().filter(is_needed)) }
 }
@@ -103,7 +113,12 @@ impl<'a> Reading<'a> {
         };
         let mut telling = BTreeSet::new();
         let mut parts = Vec::new();
-        for name in file.way.split('/') {
+        let is_root_name = |name: &&str| {
+            served.tie == Tie::Named
+                && name.split('.').next() == Some(root.file_name())
+                && !names::is_plain_word(root.file_name())
+        };
+        for name in file.way.split('/').filter(|name| !is_root_name(name) || name.matches('.').count() > 1) {
             let words: Vec<Word> = words::split(name).into_iter().filter(is_telling).collect();
             telling.extend(words.iter().map(|word| names::usual_spelling(&word.text)));
             if let (Some(first), Some(last)) = (words.first(), words.last()) {
@@ -115,8 +130,22 @@ impl<'a> Reading<'a> {
         Self { file, tie: served.tie, words: telling, label: parts.join("-"), environment }
     }
 
+    /// Its label, less any of these words at either end: `alpaca` for `weu-alpaca` beside `weu-dev`.
+    fn label_without(&self, others: &BTreeSet<String>) -> &str {
+        let mut words = words::split(&self.label);
+        words.retain(|word| !others.contains(&word.text));
+        words
+            .first()
+            .zip(words.last())
+            .map_or(&self.label, |(first, last)| &self.label[first.range.start..last.range.end])
+    }
+
     fn is_in_container(&self) -> bool {
         self.file.way.rsplit('/').skip(1).take(2).any(names::holds_environments)
+    }
+
+    fn sets_required(&self, module: &Module) -> bool {
+        folders::required_variables(module).any(|name| self.file.parsed.body.attribute(name).is_some())
     }
 
     fn states(&self, name: &str) -> bool {
@@ -152,12 +181,12 @@ fn learn_invented(readings: &mut [Reading]) {
     let mut learnt: BTreeMap<BTreeSet<String>, Environment> = BTreeMap::new();
     for reading in readings.iter().filter(|reading| reading.environment.is_none() && !reading.words.is_empty()) {
         let depth = |reading: &Reading| reading.file.way.matches('/').count();
-        let is_like_model = models.iter().any(|model| depth(model) == depth(reading) && model.rivals(reading));
+        let model = models.iter().find(|model| depth(model) == depth(reading) && model.rivals(reading));
         let is_own = matches!(reading.tie, Tie::Inside | Tie::Named);
-        if is_like_model || reading.states(&reading.label) || is_own && reading.is_in_container() {
+        if model.is_some() || reading.states(&reading.label) || is_own && reading.is_in_container() {
             let stated_tier = || names::tier_of(&stated_environment(&reading.file.parsed)?);
             let tier: Option<Tier> = names::tier_of(&reading.label).or_else(stated_tier);
-            let name = reading.label.as_str().into();
+            let name = model.map_or(&*reading.label, |model| reading.label_without(&model.words)).into();
             let environment = learnt.entry(reading.words.clone()).or_insert(Environment { name, tier });
             environment.tier = environment.tier.or(tier);
         }
@@ -165,6 +194,15 @@ fn learn_invented(readings: &mut [Reading]) {
     for reading in readings.iter_mut().filter(|reading| reading.environment.is_none()) {
         reading.environment = learnt.get(&reading.words).cloned();
     }
+}
+
+/// Whether files that name no environment, such as one for each region or customer, each give the root a deployment.
+fn are_alternatives(readings: &[Reading], module: &Module) -> bool {
+    let sample = &readings[..readings.len().min(SAMPLE)];
+    let has_rival =
+        |reading: &Reading| sample.iter().any(|other| other.words != reading.words && other.rivals(reading));
+    readings.iter().all(|reading| reading.file.is_backend || reading.sets_required(module))
+        && sample.iter().any(has_rival)
 }
 
 /// One environment's deployments: one for each set of words that no other file builds on.
@@ -188,12 +226,14 @@ fn drafts_of(mut readings: Vec<Reading>, common: &[Reading]) -> Vec<Draft> {
         layers.retain(|layer| !rivals.contains(&&layer.words));
         bases.extend(layers.iter().map(|layer| &layer.words));
         let Some(first) = own.iter().find(|reading| reading.tie != Tie::Beneath) else { continue };
+        // `backend.conf` beside `backend-prod.conf` with the same settings is some other environment's.
+        let is_replaced = |layer: &Reading| layer.file.is_backend && own.iter().any(|reading| reading.rivals(layer));
         let draft = Draft {
             environment: first.environment.clone(),
             label: Some(first.label.as_str().into()),
             reason: format!("{} `{}`", if first.file.is_backend { "backend file" } else { "var-file" }, first.file.way),
             is_from_outside: own.iter().all(|reading| reading.tie != Tie::Inside),
-            ..layered(common.iter().chain(layers).chain(own.iter().copied()))
+            ..layered(common.iter().filter(|layer| !is_replaced(layer)).chain(layers).chain(own.iter().copied()))
         };
         drafts.push((words, draft));
     }
@@ -217,8 +257,10 @@ fn merge_parts(readings: &mut [Reading]) {
     else {
         return;
     };
+    let has_parts = readings.iter().filter(|reading| is_own(reading) && !reading.file.is_backend).count() > 1;
     for reading in readings.iter_mut().filter(|reading| is_own(reading)) {
-        (reading.words, reading.label) = (words.clone(), label.clone());
+        let name = reading.environment.as_ref().filter(|_| has_parts).map(|environment| environment.name.to_string());
+        (reading.words, reading.label) = (words.clone(), name.unwrap_or_else(|| label.clone()));
     }
 }
 

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::draft::Draft;
 use crate::scope::RootScope;
-use crate::{Environment, Workspace, input_files, names, uses};
+use crate::{Backend, Environment, Workspace, folders, input_files, names, uses};
 
 /// What a module's code says about its workspaces.
 #[derive(Default)]
@@ -19,6 +19,7 @@ pub(crate) struct Listing {
     /// A deployment for each workspace but `default`.
     pub(crate) drafts: Vec<Draft>,
     pub(crate) names_default: bool,
+    is_exhaustive: bool,
 }
 
 static WORKSPACE: LazyLock<Finder> = LazyLock::new(|| Finder::new(".workspace"));
@@ -33,7 +34,18 @@ pub(crate) fn is_read_by(module: &Module) -> bool {
 }
 
 /// The keys of the maps that the workspace indexes or, without any, the names that it is looked up by or compared with.
-pub(crate) fn list(modules: &Modules, module: &Module) -> Listing {
+/// If the root lists none, a module that it calls may.
+pub(crate) fn list(modules: &Modules, root: &Module) -> Listing {
+    let listing = list_in(modules, root);
+    if !listing.drafts.is_empty() || listing.names_default {
+        return listing;
+    }
+    let called: BTreeSet<RepoPath> = folders::called_by(root).collect();
+    let readers = called.iter().map(|folder| modules.load(folder)).filter(|module| is_read_by(module));
+    readers.map(|module| list_in(modules, &module)).find(|listing| listing.is_exhaustive).unwrap_or(listing)
+}
+
+fn list_in(modules: &Modules, module: &Module) -> Listing {
     let found = uses::find(module);
     let mut solver = Solver::new(modules, module, &found.affixes);
     let mut tables = Vec::new();
@@ -54,13 +66,24 @@ pub(crate) fn list(modules: &Modules, module: &Module) -> Listing {
     }
     let mut answers: Vec<&Answer> =
         votes.into_iter().filter(|(_, count)| count * 2 >= tables.len()).map(|(answer, _)| answer).collect();
-    let reason = if answers.is_empty() { "the code tests for it" } else { "a key of a map indexed by the workspace" };
-    if answers.is_empty() {
+    let is_exhaustive = !answers.is_empty();
+    let reason = if is_exhaustive { "a key of a map indexed by the workspace" } else { "the code tests for it" };
+    if !is_exhaustive {
         let any_proven = hints.iter().any(|answer| answer.workspace.is_some());
         answers = hints.iter().filter(|answer| answer.workspace.is_some() == any_proven).collect();
     }
-    let distinct: BTreeMap<&Name, &Answer> = answers.into_iter().map(|answer| (answer.label(), answer)).collect();
-    Listing { drafts: distinct.into_values().map(|answer| answer.draft(reason)).collect(), names_default }
+    let backend = module.backend.as_ref().map(|block| Backend::read(block, std::iter::empty(), solver.scope(None)));
+    let prefix = backend.and_then(|backend| backend.workspace_prefix()).unwrap_or_default();
+    let mut distinct: BTreeMap<&str, &Answer> = BTreeMap::new();
+    answers.sort_by_key(|answer| answer.label().len());
+    for answer in answers {
+        distinct.entry(answer.label().strip_prefix(&*prefix).unwrap_or(answer.label())).or_insert(answer);
+    }
+    Listing {
+        drafts: distinct.into_values().map(|answer| answer.draft(reason)).collect(),
+        names_default,
+        is_exhaustive,
+    }
 }
 
 /// The environment that a workspace's name gives: `prod` for `app-prod`, else the name itself.

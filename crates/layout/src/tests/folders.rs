@@ -1,0 +1,146 @@
+use infralint_scan::RepoPath;
+
+use super::{MODULE, ROOT, check, layout, placement};
+use crate::Workspace;
+
+const OTHER_ROOT: &str = "provider \"aws\" {}\nresource \"aws_route53_zone\" \"main\" {}\n";
+
+/// Each row is a project of alike roots, each written with the environment that it should get.
+#[test]
+fn paths_name_environments() {
+    let projects: &[&[(&str, &str)]] = &[
+        &[("envs/dev", "dev"), ("envs/prod", "prod"), ("envs/shared", "shared")],
+        &[("dev/network", "dev"), ("prod/network", "prod"), ("prod/network/peering", "prod")],
+        &[("network/Prod", "prod"), ("network/dev2", "dev2"), ("network/pre-prod", "pre-prod")],
+        &[("stack_prod", "prod"), ("stack_staging", "staging"), ("stack_test", "test")],
+        &[("dev-api", "dev"), ("prod-api", "prod")],
+        &[("app-prod-eu-west-1", "prod"), ("dev-us-east-1", "dev")],
+        &[("non-prod/eu/qa/db", "qa"), ("non-prod/logs", "non-prod"), ("prod/eu/prod/db", "prod")],
+        &[("env/production/common", "production"), ("env/production/performance-test", "production")],
+        &[("dev-desktops-prod", "prod"), ("staging-api-production", "production")],
+        &[("dev-portal", ""), ("pagerduty-integration", ""), ("smoke-test", ""), ("demo", ""), ("products", "")],
+        &[("08-production-grade/web", ""), ("stage1", ""), ("stage2", ""), ("stage-3", "")],
+        &[("ops/demo", "demo"), ("ops/prod", "prod"), ("ops/test", "test"), ("ops/tools", "tools")],
+        &[("environments/billing", ""), ("environments/search", "")],
+        &[("examples/prod", ""), ("test/fixtures/dev", ""), ("tests/staging", "")],
+        &[("bootstrap/state", "bootstrap"), ("global/dns", "global"), ("payments-common", "")],
+        &[("accounts/alpaca", "alpaca"), ("accounts/dev", "dev"), ("accounts/prod", "prod")],
+        &[("shop", "prod"), ("shop-staging", "staging")],
+        &[("shop", ""), ("shop-prod", "prod"), ("shop-staging", "staging")],
+        &[("forms-live", "live"), ("forms-staging", "staging")],
+    ];
+    for project in projects {
+        let paths: Vec<String> = project.iter().map(|(folder, _)| format!("{folder}/main.tf")).collect();
+        let found = layout(&paths.iter().map(|path| (path.as_str(), ROOT)).collect::<Vec<_>>());
+        for (folder, expected) in *project {
+            let [deployment] = found.deployments_of(&RepoPath::new(folder)) else { panic!("{folder} is not one root") };
+            let name = deployment.environment.as_ref().map_or("", |environment| &environment.name);
+            assert_eq!(name, *expected, "{folder}: {}", deployment.reason);
+        }
+    }
+}
+
+#[test]
+fn contents_confirm_names_and_give_tiers() {
+    let tagged = "provider \"aws\" {\n  default_tags {\n    tags = { Environment = \"Production\" }\n  }\n}\n";
+    let states = |name: &str| format!("{ROOT}variable \"environment\" {{\n  default = \"{name}\"\n}}\n");
+    check(
+        &[
+            (
+                "an unfamiliar name takes its tier from a tag",
+                &[("net/staging/a.tf", ROOT), ("net/wifi/a.tf", ROOT), ("net/wifi/b.tf", tagged)],
+                &["net/staging staging non-production", "net/wifi wifi production"],
+            ),
+            (
+                "a sibling built differently is a component",
+                &[("envs/dns/a.tf", OTHER_ROOT), ("envs/prod/a.tf", ROOT)],
+                &["envs/dns", "envs/prod prod production"],
+            ),
+            ("a familiar name keeps its tier", &[("prod/a.tf", &states("dev"))], &["prod prod production"]),
+            ("an input confirms a word", &[("api-demo/a.tf", &states("demo"))], &["api-demo demo non-production"]),
+            ("an input alone names nothing", &[("infra/a.tf", &states("prod"))], &["infra"]),
+            (
+                "a bare name that calls itself dev is not production",
+                &[("shop/a.tf", &states("dev")), ("shop-qa/a.tf", ROOT)],
+                &["shop", "shop-qa qa non-production"],
+            ),
+        ],
+        placement,
+    );
+}
+
+#[test]
+fn roots_are_told_from_modules() {
+    let calls = |source: &str| format!("module \"it\" {{\n  source = \"{source}\"\n}}\n");
+    let self_contained = "resource \"terraform_data\" \"it\" {}\n";
+    let published = format!("{MODULE}output \"id\" {{\n  value = 1\n}}\n");
+    let unit = "terraform {\n  source = \"../../aws//db\"\n}\n";
+    check(
+        &[
+            ("a lone folder", &[("main.tf", MODULE)], &["."]),
+            ("a published module", &[("main.tf", &published)], &[]),
+            ("a library", &[("main.tf", self_contained), ("examples/a/main.tf", &calls("../../"))], &["examples/a"]),
+            ("no unset variable", &[("a/main.tf", self_contained), ("b/main.tf", MODULE)], &["a"]),
+            (
+                "only variables",
+                &[("a/main.tf", ROOT), ("inputs/main.tf", "variable \"a\" {\n  default = 1\n}")],
+                &["a"],
+            ),
+            ("a var-file", &[("a/main.tf", MODULE), ("a/terraform.tfvars", "name = 1")], &["a"]),
+            ("a provider in a library", &[("shared-modules/dns/main.tf", OTHER_ROOT)], &[]),
+            ("a called provider", &[("main.tf", &calls("./dns")), ("dns/main.tf", OTHER_ROOT)], &["."]),
+            ("a called backend", &[("main.tf", &calls("./net")), ("net/main.tf", ROOT)], &["."]),
+            (
+                "a root called by its test",
+                &[("net/main.tf", ROOT), ("tests/a/main.tf", &calls("../../net"))],
+                &["net", "tests/a"],
+            ),
+            (
+                "a module under an environment",
+                &[("prod/main.tf", &calls("./db")), ("prod/db/main.tf", MODULE)],
+                &["prod prod production"],
+            ),
+            (
+                "a caller that does not parse",
+                &[("app/main.tf", &format!("{ROOT}{}oops {{", calls("../dns"))), ("dns/main.tf", OTHER_ROOT)],
+                &["app"],
+            ),
+            (
+                "a legacy root that is called",
+                &[("legacy/net/main.tf", ROOT), ("next/main.tf", &calls("../legacy/net"))],
+                &["legacy/net", "next"],
+            ),
+            (
+                "a Terragrunt unit",
+                &[("aws/db/main.tf", OTHER_ROOT), ("prod/db/terragrunt.hcl", unit)],
+                &["prod/db prod production"],
+            ),
+            (
+                "a unit that does not parse",
+                &[("aws/db/main.tf", OTHER_ROOT), ("prod/db/terragrunt.hcl", &format!("{unit}oops {{"))],
+                &["prod/db prod production"],
+            ),
+        ],
+        placement,
+    );
+}
+
+#[test]
+fn folders_know_their_callers_and_stand_in_for_themselves() {
+    let caller = "module \"db\" {\n  source = \"../prod/modules/db\"\n}\n";
+    let found = layout(&[("dev/main.tf", caller), ("prod/modules/db/main.tf", MODULE)]);
+    let folder = &found.folders[&RepoPath::new("prod/modules/db")];
+    assert_eq!(folder.callers, [RepoPath::new("dev")]);
+    assert_eq!(folder.environment.as_ref().map(|environment| &*environment.name), Some("prod"));
+    let stand_in = folder.stand_in();
+    assert!(stand_in.has_hidden_inputs && stand_in.state.is_none() && stand_in.workspace == Workspace::Unknown);
+}
+
+#[test]
+fn only_a_changed_deployment_differs() {
+    let with_key = |key: &str| format!("terraform {{\n  backend \"s3\" {{\n    key = \"{key}\"\n  }}\n}}\n");
+    let before = layout(&[("dev/main.tf", &with_key("a")), ("prod/main.tf", &with_key("b"))]);
+    let after = layout(&[("dev/main.tf", &with_key("c")), ("prod/main.tf", &with_key("b"))]);
+    assert_ne!(before.deployments[0], after.deployments[0]);
+    assert_eq!(before.deployments[1], after.deployments[1]);
+}

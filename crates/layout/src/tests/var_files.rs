@@ -1,0 +1,206 @@
+use super::{ROOT, check, layout, placement};
+use crate::Deployment;
+
+const APP: &str = "terraform {\n  backend \"s3\" {}\n}\nvariable \"size\" {}\nvariable \"zone\" {}\n";
+const VALUES: &str = "size = 1\nzone = \"a\"\n";
+const STATE: &str = "bucket = \"b\"\nkey = \"k\"\n";
+
+/// `root label: var-files and backend files`.
+fn inputs(deployment: &Deployment) -> String {
+    let files = deployment.var_files.iter().chain(&deployment.backend_files);
+    let files: String = files.map(|path| format!(" {}", path.relative_to(&deployment.root))).collect();
+    format!("{} {}:{files}", deployment.root, deployment.label)
+}
+
+#[test]
+fn files_inside_a_root() {
+    check(
+        &[
+            (
+                "automatic files, in Terraform's order",
+                &[
+                    ("a.tf", APP),
+                    ("b.auto.tfvars", ""),
+                    ("a.auto.tfvars.json", "{}"),
+                    ("terraform.tfvars.json", "{}"),
+                    ("terraform.tfvars", ""),
+                    ("unused.tfvars", VALUES),
+                ],
+                &[". default: terraform.tfvars terraform.tfvars.json a.auto.tfvars.json b.auto.tfvars"],
+            ),
+            (
+                "a file for each environment",
+                &[
+                    ("a.tf", APP),
+                    ("config/common.tfvars", "size = 1"),
+                    ("config/dev_config.tfvars.json", "{\"size\": 1}"),
+                    ("config/prod.tfvars", VALUES),
+                    ("config/qa.example.tfvars", VALUES),
+                    ("backend-config/backend-production.hcl", STATE),
+                    ("tests/staging.tfvars", VALUES),
+                ],
+                &[
+                    ". dev: config/common.tfvars config/dev_config.tfvars.json",
+                    ". prod: config/common.tfvars config/prod.tfvars backend-config/backend-production.hcl",
+                ],
+            ),
+            (
+                "a folder for each region and environment",
+                &[
+                    ("a.tf", APP),
+                    ("env/neu-prod/terraform.tfvars", VALUES),
+                    ("env/weu-prod/backend.tfvars", STATE),
+                    ("env/weu-prod/terraform.tfvars", VALUES),
+                ],
+                &[
+                    ". neu-prod: env/neu-prod/terraform.tfvars",
+                    ". weu-prod: env/weu-prod/terraform.tfvars env/weu-prod/backend.tfvars",
+                ],
+            ),
+            (
+                "regions on top of their environment",
+                &[
+                    ("a.tf", APP),
+                    ("prod.tfvars", "size = 1"),
+                    ("prod-eu.tfvars", "zone = 1"),
+                    ("prod-us.tfvars", "zone = 2"),
+                ],
+                &[". prod-eu: prod.tfvars prod-eu.tfvars", ". prod-us: prod.tfvars prod-us.tfvars"],
+            ),
+            (
+                "a second copy of an environment",
+                &[("a.tf", APP), ("prod.tfvars", VALUES), ("prod-dr.tfvars", VALUES)],
+                &[". prod: prod.tfvars", ". prod-dr: prod-dr.tfvars"],
+            ),
+            (
+                "one environment in parts",
+                &[("a.tf", APP), ("prod/db.tfvars", "size = 1"), ("prod/net.tfvars", "zone = 1")],
+                &[". prod: prod/db.tfvars prod/net.tfvars"],
+            ),
+            (
+                "customers without an environment",
+                &[("a.tf", APP), ("sites/acme.tfvars", VALUES), ("sites/zenith.tfvars", VALUES)],
+                &[". acme: sites/acme.tfvars", ". zenith: sites/zenith.tfvars"],
+            ),
+            ("a lone test file", &[("a.tf", APP), ("test.tfvars", VALUES)], &[". default:"]),
+            (
+                "another environment's file copied in",
+                &[("prod/a.tf", APP), ("prod/dev.tfvars", VALUES), ("prod/prod.tfvars", VALUES)],
+                &["prod prod: prod.tfvars"],
+            ),
+            (
+                "one environment in the automatic file",
+                &[("a.tf", APP), ("terraform.tfvars", "env = \"prod\""), ("dev.tfvars", "env = \"dev\"")],
+                &[". dev: terraform.tfvars dev.tfvars", ". prod: terraform.tfvars"],
+            ),
+        ],
+        inputs,
+    );
+}
+
+#[test]
+fn files_outside_a_root() {
+    check(
+        &[
+            (
+                "only the roots that they fit",
+                &[("app/a.tf", APP), ("dns/a.tf", ROOT), ("global/a.tf", APP), ("tfvars/prod.tfvars", VALUES)],
+                &["app prod: ../tfvars/prod.tfvars", "dns default:", "global global:"],
+            ),
+            (
+                "named after roots, on a common layer",
+                &[
+                    ("roots/backend/a.tf", APP),
+                    ("roots/load-test/a.tf", APP),
+                    ("roots/other/a.tf", APP),
+                    ("vars/integration/backend.tfvars", "size = 1"),
+                    ("vars/integration/common.tfvars", "zone = 1"),
+                    ("vars/prod/backend.tfvars", "size = 1"),
+                    ("vars/prod/gone.tfvars", VALUES),
+                    ("vars/prod/load-test.tfvars", VALUES),
+                    ("vars/qa/common.tfvars", VALUES),
+                ],
+                &[
+                    "roots/backend integration: ../../vars/integration/common.tfvars ../../vars/integration/backend.tfvars",
+                    "roots/backend prod: ../../vars/prod/backend.tfvars",
+                    "roots/load-test prod: ../../vars/prod/load-test.tfvars",
+                    "roots/other default:",
+                ],
+            ),
+            (
+                "never a cross product with folders",
+                &[
+                    ("dev/a.tf", APP),
+                    ("prod/a.tf", APP),
+                    ("vars/dev.tfvars", VALUES),
+                    ("vars/prod.tfvars", VALUES),
+                    ("vars/qa.tfvars", VALUES),
+                ],
+                &["dev dev: ../vars/dev.tfvars", "prod prod: ../vars/prod.tfvars"],
+            ),
+        ],
+        inputs,
+    );
+}
+
+#[test]
+fn invented_names_are_learnt() {
+    check(
+        &[(
+            "beside a familiar one",
+            &[
+                ("a.tf", APP),
+                ("weu-alpaca.tfvars", VALUES),
+                ("weu-dev.tfvars", VALUES),
+                ("orchid.tfvars", "size = 1\nzone = 1\ntags = { Environment = \"Prod\" }"),
+                ("overrides.tfvars", "debug = true"),
+            ],
+            &[". alpaca", ". dev non-production", ". orchid production"],
+        )],
+        placement,
+    );
+}
+
+#[test]
+fn backend_files_alone_leave_the_inputs_hidden() {
+    let found = layout(&[("a.tf", APP), ("dev.tfbackend", STATE), ("prod.tfbackend", STATE), ("prod.tfvars", VALUES)]);
+    assert_eq!(found.deployments.iter().map(|found| found.has_hidden_inputs).collect::<Vec<_>>(), [true, false]);
+}
+
+#[test]
+fn commands_are_evidence() {
+    let job = |environment: &str, command: &str| {
+        format!("on: push\njobs:\n  go:\n    environment: {environment}\n    steps:\n      - run: {command}\n")
+    };
+    let workflow = ".github/workflows/go.yml";
+    check(
+        &[
+            (
+                "a job's environment names its var-file",
+                &[
+                    ("a/a.tf", APP),
+                    ("x/big.tfvars", "other = 1"),
+                    (workflow, &job("prod", "terraform -chdir=a apply -var-file=../x/big.tfvars")),
+                ],
+                &["a prod: ../x/big.tfvars"],
+            ),
+            (
+                "a command completes what was found",
+                &[
+                    ("a.tf", APP),
+                    ("dev.tfvars", VALUES),
+                    ("prod.tfvars", VALUES),
+                    ("zones.tfvars", "zones = 1"),
+                    (workflow, &job("prod", "terraform apply -var-file=prod.tfvars -var-file=zones.tfvars")),
+                ],
+                &[". dev: dev.tfvars", ". prod: prod.tfvars zones.tfvars"],
+            ),
+            (
+                "a file that is not committed",
+                &[("a.tf", APP), (workflow, &job("prod", "terraform apply -var-file=prod.tfvars"))],
+                &[". default:"],
+            ),
+        ],
+        inputs,
+    );
+}

@@ -1,0 +1,58 @@
+use super::{ROOT, check, layout};
+use crate::Deployment;
+
+/// `environment@workspace`.
+fn selection(deployment: &Deployment) -> String {
+    let environment = deployment.environment.as_ref().map_or("", |environment| &environment.name);
+    format!("{environment}@{}", deployment.workspace.name().unwrap_or("?"))
+}
+
+#[test]
+fn locals_list_workspaces() {
+    let rows: &[(&[&str], &[&str])] = &[
+        (&["a = { default = 1, dev = 1, orchid = 2 }[terraform.workspace]"], &["dev@dev", "orchid@orchid"]),
+        (&["name = lower(terraform.workspace)", "a = var.sizes[local.name]"], &["dev@dev", "prod@prod"]),
+        (&["a = lookup(var.sizes, terraform.workspace, 0)"], &["dev@dev", "prod@prod"]),
+        (&["a = contains([\"qa\", \"uat\"], terraform.workspace)"], &["qa@qa", "uat@uat"]),
+        (&["a = terraform.workspace == \"shop-prod\" ? 2 : 1"], &["prod@shop-prod"]),
+        (&["a = var.sizes[terraform.workspace]", "b = terraform.workspace == \"qa\""], &["dev@dev", "prod@prod"]),
+        (&["a = var.sizes[trimprefix(terraform.workspace, \"shop-\")]"], &["dev@shop-dev", "prod@shop-prod"]),
+        (&["a = var.sizes[split(\"-\", terraform.workspace)[1]]"], &["dev@?", "prod@?"]),
+        (&["a = { dev = \"s\" }[terraform.workspace]", "b = { s = 1, m = 2 }[local.a]"], &["dev@dev"]),
+        (&["a = local.b[terraform.workspace]", "b = local.a"], &["@?"]),
+        (&["a = \"shop-${terraform.workspace}\""], &["@?"]),
+        (&["a = terraform.workspace == \"default\""], &["@default"]),
+        (&["a = \"terraform.workspace\""], &["@default"]),
+    ];
+    let sizes = "variable \"sizes\" {\n  default = { dev = 1, prod = 2 }\n}\n";
+    for (locals, expected) in rows {
+        let found = layout(&[("main.tf", &format!("{ROOT}{sizes}locals {{\n{}\n}}\n", locals.join("\n")))]);
+        let found: Vec<String> = found.deployments.iter().map(|deployment| selection(deployment)).collect();
+        assert_eq!(found, *expected, "{locals:?}");
+    }
+}
+
+#[test]
+fn other_evidence_combines() {
+    let reads = "output \"name\" {\n  value = terraform.workspace\n}\n";
+    let tests = "output \"big\" {\n  value = terraform.workspace == \"prod\"\n}\n";
+    let indexes = "output \"size\" {\n  value = { dev = 1, prod = 2 }[terraform.workspace]\n}\n";
+    let calls = "module \"it\" {\n  source = \"./it\"\n}\n";
+    let cloud = |choice: &str| format!("terraform {{\n  cloud {{\n    workspaces {{ {choice} }}\n  }}\n}}\n");
+    check(
+        &[
+            ("local state", &[("a.tf", reads)], &["@default"]),
+            ("read in a module", &[("a.tf", ROOT), ("b.tf", calls), ("it/a.tf", reads)], &["@?"]),
+            ("listed in a module", &[("a.tf", calls), ("it/a.tf", indexes)], &["dev@dev", "prod@prod"]),
+            ("a named workspace", &[("a.tf", &cloud("name = \"shop-prod\""))], &["prod@shop-prod"]),
+            ("tagged workspaces", &[("a.tf", &cloud("tags = [\"shop\"]")), ("qa.tfvars", "")], &["qa@?"]),
+            (
+                "var-files named after workspaces",
+                &[("a.tf", tests), ("dev.tfvars", "a = 1"), ("prod.tfvars", "a = 2")],
+                &["dev@dev", "prod@prod"],
+            ),
+            ("a folder outranks keys", &[("prod/a.tf", indexes)], &["prod@prod"]),
+        ],
+        selection,
+    );
+}
