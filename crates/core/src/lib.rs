@@ -20,7 +20,7 @@ pub use config::{Config, ConfigError, Resources};
 pub use directives::prod_only_comment;
 pub use finding::{Edit, Finding, Fix, Related, Severity};
 pub use fixture::{Fixture, FixtureFile, Side};
-pub use linter::{Linter, Report, Selection, Summary};
+pub use linter::{FixError, Fixed, FixedFile, Linter, Report, Selection, Summary};
 pub use mask::Mask;
 pub use registry::{Registered, Registry, UnknownRule};
 pub use rule::{Change, Context, Metadata, Rule};

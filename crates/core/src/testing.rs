@@ -3,21 +3,29 @@
 //! A comment `# <-` marks a line on which a finding is expected. Any words after it must be in the finding's level,
 //! message or help.
 
+use infralint_eval::Project;
 use infralint_scan::RepoPath;
 
-use crate::{Config, Finding, Fixture, Linter, Registry, Rule, Selection, Side};
+use crate::{Config, Finding, Fixed, Fixture, Linter, Registry, Rule, Selection, Side};
 
 const MARK: &str = "# <-";
 
-/// Asserts that `rule` fires on exactly the marked lines of `fixture`, and returns its findings.
+/// Asserts that `rule` fires on exactly the marked lines of `fixture`, and returns its findings. If they have fixes, it
+/// also asserts that those parse and converge.
 #[track_caller]
 pub fn expect(rule: impl Rule + 'static, fixture: &str) -> Vec<Finding> {
-    let name = rule.metadata().name.to_owned();
-    let mut registry = Registry::engine();
-    registry.add("tested", rule);
+    let (registry, name) = registry_of(rule);
     let findings = findings_of(&registry, &name, fixture);
     assert_marks(&name, fixture, &findings);
     findings
+}
+
+/// Like [`expect`], and returns what the fixes give: the new files, and the project with them.
+#[track_caller]
+pub fn expect_fix(rule: impl Rule + 'static, fixture: &str) -> Fixed {
+    let (registry, name) = registry_of(rule);
+    assert_marks(&name, fixture, &findings_of(&registry, &name, fixture));
+    fix(&registry, &selection_of(&name), fixture)
 }
 
 /// Asserts that every rule is explained, fires on its bad example and is quiet on its good one.
@@ -39,6 +47,23 @@ pub fn examples(registry: &Registry) {
 /// Every finding of the selected rules on `fixture`.
 #[track_caller]
 pub fn check(registry: &Registry, selection: &Selection, fixture: &str) -> Vec<Finding> {
+    let (linter, head, base) = analyse(registry, selection, fixture);
+    let report = linter.check(&head, base.as_ref());
+    assert_eq!(report.crashes, []);
+    report.findings
+}
+
+/// Applies the fixes of the selected rules to `fixture`, asserting that they parse and converge.
+#[track_caller]
+pub fn fix(registry: &Registry, selection: &Selection, fixture: &str) -> Fixed {
+    let (linter, head, base) = analyse(registry, selection, fixture);
+    let fixed = linter.fix(head, base.as_ref(), &|_| true).expect("the fixes parse and converge");
+    assert_eq!(fixed.report.crashes, []);
+    fixed
+}
+
+#[track_caller]
+fn analyse(registry: &Registry, selection: &Selection, fixture: &str) -> (Linter, Project, Option<Project>) {
     let fixture = Fixture::parse(fixture);
     let snapshot = fixture.snapshot(Side::After);
     let config = match snapshot.read(&RepoPath::new(Config::FILE_NAME)) {
@@ -48,23 +73,33 @@ pub fn check(registry: &Registry, selection: &Selection, fixture: &str) -> Vec<F
     let linter = Linter::new(config.expect("the fixture's lint.toml is valid"), selection).expect("the rules exist");
     let head = linter.project(snapshot);
     let base = fixture.is_change().then(|| linter.revised(&head, fixture.snapshot(Side::Before)));
-    let report = linter.check(&head, base.as_ref());
-    assert_eq!(report.crashes, []);
-    report.findings
+    (linter, head, base)
+}
+
+fn registry_of(rule: impl Rule + 'static) -> (Registry, String) {
+    let name = rule.metadata().name.to_owned();
+    let mut registry = Registry::engine();
+    registry.add("tested", rule);
+    (registry, name)
+}
+
+fn selection_of(name: &str) -> Selection {
+    let select = if name == "unused-suppression" { Vec::new() } else { vec![name.to_owned(), "engine".to_owned()] };
+    Selection { select, ignore: Vec::new() }
 }
 
 /// The findings of one rule. A fixture that Terraform would refuse proves nothing, so that fails the test.
 #[track_caller]
 fn findings_of(registry: &Registry, name: &str, fixture: &str) -> Vec<Finding> {
-    let mut selection = Selection { select: vec![name.to_owned(), "engine".to_owned()], ignore: Vec::new() };
-    if name == "unused-suppression" {
-        selection.select.clear();
-    }
+    let selection = selection_of(name);
     let (own, others): (Vec<_>, Vec<_>) =
         check(registry, &selection, fixture).into_iter().partition(|finding| &*finding.rule == name);
     let is_refusal = |finding: &&Finding| ["syntax-error", "evaluation-error"].contains(&&*finding.rule);
     if let Some(refusal) = others.iter().find(is_refusal) {
         panic!("a fixture of {name} is broken at {}: {}", refusal.location, refusal.message);
+    }
+    if own.iter().any(|finding| finding.fix.is_some()) {
+        fix(registry, &selection, fixture);
     }
     own
 }

@@ -1,5 +1,6 @@
 //! Running the chosen rules over a project.
 
+mod fix;
 mod merge;
 mod run;
 mod summary;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use infralint_eval::{Crash, Project};
 use infralint_scan::{RepoPath, Snapshot};
 
+pub use self::fix::{FixError, Fixed, FixedFile};
 pub use self::summary::Summary;
 use self::suppress::Suppressions;
 use crate::config::Level;

@@ -91,7 +91,7 @@ fn allows_in(project: &Project, path: &RepoPath) -> Vec<(Allow, bool)> {
         .collect()
 }
 
-fn is_hcl(path: &RepoPath) -> bool {
+pub(super) fn is_hcl(path: &RepoPath) -> bool {
     let name = path.file_name();
     [".tfvars", ".hcl", ".tfbackend"].iter().any(|ending| name.ends_with(ending))
         || is_module_file(path) && !name.ends_with(".json")
