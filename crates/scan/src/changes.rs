@@ -63,7 +63,7 @@ struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     fn visit(&mut self, ours: Option<&'a Node>, theirs: Option<&'a Node>) {
-        let counts = |node: &&Node| node.standing < Standing::Ignored || self.counts_ignored && !node.is_unopened();
+        let counts = |node: &&Node| node.standing < Standing::Ignored || self.counts_ignored;
         if !ours.iter().chain(&theirs).any(counts) {
             return;
         }

@@ -79,6 +79,9 @@ pub enum ReadError {
     /// The file is in an encoding that Terraform does not read.
     #[error("it is encoded as UTF-16; save it as UTF-8")]
     Utf16,
+    /// A partial clone lacks this version of the file.
+    #[error("this clone lacks its earlier contents; fetch them with `git fetch --refetch --no-filter`")]
+    NotFetched,
     /// The system or git refused, with this message.
     #[error("{0}")]
     Failed(String),

@@ -20,6 +20,9 @@ mod source;
 mod top;
 mod tree;
 
+#[cfg(test)]
+mod tests;
+
 pub use content::MAX_FILE_SIZE;
 pub use error::{Error, ReadError};
 pub use path::RepoPath;

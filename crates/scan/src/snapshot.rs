@@ -165,6 +165,11 @@ impl Snapshot {
         (is_inside && absolute.starts_with('/') == top.starts_with('/')).then_some(path)
     }
 
+    /// The root of the git repository: the top itself, or a folder above it such as `../..`.
+    pub fn repository_root(&self) -> &RepoPath {
+        &self.root().path
+    }
+
     pub(crate) fn parts(&self) -> &Parts {
         &self.0.parts
     }
