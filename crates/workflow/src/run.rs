@@ -14,7 +14,7 @@ pub struct Workflows {
 impl Workflows {
     /// Whether CI may apply a folder that no run names. If so, nothing can be concluded from a folder's absence.
     pub fn may_apply_elsewhere(&self) -> bool {
-        !self.problems.is_empty() || self.runs.iter().any(|run| run.applies() && run.folder.is_none())
+        !self.problems.is_empty() || self.runs.iter().any(|run| run.may_apply() && run.folder.is_none())
     }
 }
 
@@ -34,7 +34,7 @@ pub struct Problem {
 pub struct Run {
     /// The program.
     pub tool: Tool,
-    /// Such as `apply` or `state mv`. Empty if unknown.
+    /// Such as `apply` or `state mv`. Empty if unknown, as for a Terraform workflow of another repository.
     pub subcommand: String,
     /// The words after the subcommand. They may hold secrets.
     pub arguments: Vec<Setting<String>>,
@@ -47,7 +47,8 @@ pub struct Run {
     pub folder_location: Location,
     /// Whether it also runs in the folders below, as `terragrunt run --all` and `fmt -recursive` do.
     pub is_recursive: bool,
-    /// Each `-var-file`, from the project's top, in order. Applying a saved plan has those of the job's `plan`.
+    /// Each `-var-file`, from the project's top, in order. Applying a saved plan has those of the job's `plan`. An
+    /// unresolved argument counts as an unresolved var-file, since it may hold one.
     pub var_files: Vec<Setting<RepoPath>>,
     /// Each `-backend-config` of this command, or else of the job's latest `init` in this folder.
     pub backend_configs: Vec<Setting<BackendConfig>>,
@@ -61,6 +62,11 @@ impl Run {
     /// Whether it changes infrastructure: `apply` or `destroy`.
     pub fn applies(&self) -> bool {
         matches!(self.subcommand.as_str(), "apply" | "destroy")
+    }
+
+    /// Whether it applies, or its subcommand is unknown.
+    pub fn may_apply(&self) -> bool {
+        self.applies() || self.subcommand.is_empty()
     }
 
     /// Whether it treats its folder as a root with a state, as `fmt`, `validate` and `init` need not.

@@ -1,0 +1,185 @@
+//! GitHub Actions: workflows, their jobs, and the workflows that those call.
+
+mod action;
+mod expression;
+mod matrix;
+mod step;
+
+use infralint_scan::RepoPath;
+use serde_json::{Map, Value};
+
+use crate::disk::WORKSPACE;
+use crate::runner::Runner;
+use crate::shell::{ENV_FILE, OUTPUT_FILE, State};
+use crate::text::{Text, Word};
+use crate::yaml::Node;
+use crate::{Job, Tool};
+use expression::{Contexts, event_input, to_text, unknown};
+pub(crate) use matrix::product;
+use step::Defaults;
+
+/// With more combinations than this, the choices of a manual run are unknown.
+const MAX_CHOICES: usize = 64;
+
+/// How a workflow came to run.
+#[derive(Clone)]
+struct Trigger<'a> {
+    inputs: Value,
+    /// The inputs of the manual run that started it all.
+    event_inputs: &'a Value,
+    /// The outermost job that called it.
+    caller: Option<&'a Text>,
+    is_doubtful: bool,
+    /// Whether it is called from another repository, whose files its jobs then check out.
+    is_foreign: bool,
+}
+
+pub(crate) fn read(runner: &mut Runner<'_>, path: &RepoPath) {
+    let Some(workflow) = runner.document(path) else { return };
+    let on = workflow.get("on");
+    let events = on.entries().map(|(event, _)| event.as_str()).chain(on.items().iter().filter_map(Node::as_str));
+    let events: Vec<&str> = events.collect();
+    let is_foreign = events == ["workflow_call"];
+    if is_foreign && is_called_here(runner, path) {
+        return;
+    }
+    let mut scenarios = Vec::new();
+    let mut is_doubtful = false;
+    if events.contains(&"workflow_dispatch") {
+        (scenarios, is_doubtful) = manual_inputs(on.get("workflow_dispatch").get("inputs"));
+    }
+    if scenarios.is_empty() || events.iter().any(|event| !matches!(*event, "workflow_dispatch" | "workflow_call")) {
+        scenarios.push(unknown());
+    }
+    for inputs in &scenarios {
+        let trigger = Trigger { inputs: inputs.clone(), event_inputs: inputs, caller: None, is_doubtful, is_foreign };
+        runner.workflow(&workflow, &trigger);
+    }
+}
+
+fn is_called_here(runner: &Runner<'_>, path: &RepoPath) -> bool {
+    let snapshot = runner.project.snapshot;
+    let call = format!("./.github/workflows/{}", path.file_name());
+    let folder = runner.project.path(".github/workflows");
+    let mut others = snapshot.files_in(&folder).filter(|other| *other != path);
+    others.any(|other| snapshot.read(other).is_ok_and(|file| file.text().contains(&call)))
+}
+
+/// The inputs for each combination of choices, and whether some combinations may not be meant to work.
+fn manual_inputs(declared: &Node) -> (Vec<Value>, bool) {
+    let options = |input: &Node| match input.get("options").items() {
+        [] => unknown(),
+        options => options.iter().map(|option| option.as_str().unwrap_or_default()).collect(),
+    };
+    let axes: Map<_, _> =
+        declared.entries().map(|(name, input)| (name.as_str().to_lowercase(), options(input))).collect();
+    let combinations = product(&axes.iter().collect::<Vec<_>>(), MAX_CHOICES).unwrap_or_default();
+    (combinations.into_iter().map(Value::Object).collect(), axes.values().filter(|axis| axis.is_array()).count() > 1)
+}
+
+/// The inputs of a workflow or an action: those given, and the defaults of the others.
+fn inputs(declared: &Node, given: &Node, contexts: &Contexts, state: &State) -> Map<String, Value> {
+    let defaults = declared.entries().map(|(name, input)| (name, input.get("default")));
+    let inputs = defaults.chain(given.entries());
+    inputs.map(|(name, value)| (name.as_str().to_lowercase(), contexts.value(value, state))).collect()
+}
+
+/// Sets the variables of an `env`, which do not see each other.
+fn set_variables(env: &Node, contexts: &Contexts, state: &mut State) {
+    let outer = state.clone();
+    for (name, value) in env.entries() {
+        let value = value.text().map(|text| contexts.interpolate(text, &outer).word());
+        state.set(name.as_str(), value.unwrap_or_else(|| name.word().with("")));
+    }
+}
+
+impl Runner<'_> {
+    fn workflow(&mut self, workflow: &Node, trigger: &Trigger<'_>) {
+        for (name, job) in workflow.get("jobs").entries() {
+            let mut contexts = Contexts::new(trigger.inputs.clone());
+            let mut state = State::new(name.location());
+            let files = [("GITHUB_WORKSPACE", WORKSPACE), ("GITHUB_ENV", ENV_FILE), ("GITHUB_OUTPUT", OUTPUT_FILE)];
+            for (variable, value) in files.into_iter().chain([("RUNNER_TEMP", "/runner/temp")]) {
+                state.set(variable, Word::new(value, name.location()));
+            }
+            for (input, value) in trigger.event_inputs.as_object().into_iter().flatten() {
+                state.set(&event_input(input), Word::new(to_text(value), name.location()));
+            }
+            if !self.spend(workflow.get("env").weight()) || contexts.condition(job.get("if"), &state) == Some(false) {
+                continue;
+            }
+            set_variables(workflow.get("env"), &contexts, &mut state);
+            let entries = matrix::entries(&contexts.value(job.get("strategy").get("matrix"), &state));
+            let entries = entries.unwrap_or_else(|| {
+                self.exceed(name.location(), format!("this matrix is past the limit of {} jobs", matrix::MAX_ENTRIES));
+                vec![unknown()]
+            });
+            let weight = job.weight() / 8;
+            for entry in entries {
+                contexts.matrix = entry;
+                if self.spend(weight) {
+                    self.job(workflow, (name, job), trigger, contexts.clone(), state.clone());
+                }
+            }
+        }
+    }
+
+    fn job(
+        &mut self,
+        workflow: &Node,
+        (name, job): (&Text, &Node),
+        trigger: &Trigger<'_>,
+        mut contexts: Contexts,
+        mut state: State,
+    ) {
+        let caller = trigger.caller.unwrap_or(name);
+        set_variables(job.get("env"), &contexts, &mut state);
+        let environment = job.get("environment").text_or("name").map(|text| contexts.interpolate(text, &state).word());
+        let environment = environment.filter(|name| !name.text.is_empty()).map(|name| name.setting());
+        self.start(Job { name: caller.as_str().to_owned(), location: caller.location().clone(), environment });
+        if let Some(uses) = job.get("uses").text() {
+            let trigger = Trigger { caller: Some(caller), ..trigger.clone() };
+            return self.call_workflow(uses, job.get("with"), trigger, &contexts, &state);
+        }
+        self.disk.is_doubtful = trigger.is_doubtful;
+        let default = |key| job.get("defaults").get("run").get(key).or(workflow.get("defaults").get("run").get(key));
+        let defaults = Defaults {
+            working_directory: default("working-directory"),
+            shell: default("shell"),
+            is_windows: contexts.value(job.get("runs-on"), &state).to_string().to_lowercase().contains("windows"),
+            is_foreign: trigger.is_foreign,
+        };
+        if trigger.is_foreign {
+            self.disk.check_out(WORKSPACE.to_owned(), false);
+        }
+        self.steps(job.get("steps"), &defaults, &mut contexts, &mut state);
+    }
+
+    fn call_workflow(
+        &mut self,
+        uses: &Text,
+        with: &Node,
+        mut trigger: Trigger<'_>,
+        contexts: &Contexts,
+        state: &State,
+    ) {
+        let local = uses.as_str().strip_prefix("./").map(|path| self.project.path(path));
+        let Some(workflow) = local.and_then(|path| self.document(&path)) else {
+            return self.unknown_callee(uses, with);
+        };
+        trigger.inputs = inputs(workflow.get("on").get("workflow_call").get("inputs"), with, contexts, state).into();
+        self.call(uses.location(), |runner| runner.workflow(&workflow, &trigger));
+    }
+
+    /// Something that cannot be read is taken to run Terraform if its name or its inputs say so.
+    fn unknown_callee(&mut self, uses: &Text, with: &Node) {
+        let mut inputs = with.entries().flat_map(|(name, value)| [name.as_str(), value.as_str().unwrap_or_default()]);
+        let name = uses.as_str().to_lowercase();
+        let words: Vec<&str> = name.split(|letter: char| !letter.is_alphanumeric()).collect();
+        let is_deployment = words.iter().any(|word| matches!(*word, "tf" | "apply" | "deploy" | "infra" | "iac"));
+        let tool = Tool::mentioned(&name).or_else(|| inputs.find_map(Tool::mentioned));
+        if let Some(tool) = tool.or(is_deployment.then_some(Tool::Terraform)) {
+            self.record_unknown(tool, uses.location());
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! What the readers share while they play one file's jobs through.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use infralint_scan::{Location, Range, ReadError, RepoPath, Snapshot, SourceFile};
+
+use crate::disk::Disk;
+use crate::shell::Memory;
+use crate::yaml::{self, Node};
+use crate::{Job, Problem, Run, Tool, Workflows};
+
+/// How much work one file may cause, with all that it calls. The unit is about one byte of script.
+const MAX_WORK: usize = 16 << 20;
+
+/// How deep workflows, actions, includes, scripts and functions may call each other.
+const MAX_CALL_DEPTH: usize = 12;
+
+type Documents = Result<Vec<Node>, Option<Problem>>;
+
+/// The repository as CI sees it.
+pub(crate) struct Project<'a> {
+    pub(crate) snapshot: &'a Snapshot,
+    /// The folder that CI checks out.
+    root: RepoPath,
+    documents: Mutex<HashMap<RepoPath, Arc<OnceLock<Documents>>>>,
+}
+
+impl<'a> Project<'a> {
+    pub(crate) fn new(snapshot: &'a Snapshot, root: RepoPath) -> Self {
+        Self { snapshot, root, documents: Mutex::default() }
+    }
+
+    /// The project's name for a path from the checkout's root.
+    pub(crate) fn path(&self, from_root: &str) -> RepoPath {
+        let path = self.root.join(from_root);
+        if self.root.is_top() { path } else { self.snapshot.relative(&self.snapshot.absolute(&path)).unwrap_or(path) }
+    }
+
+    /// The reverse of [`Self::path`].
+    pub(crate) fn path_from_root(&self, path: &RepoPath) -> String {
+        let absolute = |path| RepoPath::new(&self.snapshot.absolute(path));
+        absolute(path).relative_to(&absolute(&self.root))
+    }
+
+    fn documents(&self, path: &RepoPath) -> Documents {
+        let parse = || match self.snapshot.read(path) {
+            Ok(file) => yaml::parse(&file).map_err(Some),
+            Err(ReadError::Missing | ReadError::Unavailable) => Err(None),
+            Err(error) => Err(Some(Problem {
+                location: start_of(path),
+                message: format!("this file cannot be read: {error}"),
+                is_limit: error == ReadError::TooLarge,
+            })),
+        };
+        let slot =
+            Arc::clone(self.documents.lock().unwrap_or_else(PoisonError::into_inner).entry(path.clone()).or_default());
+        slot.get_or_init(parse).clone()
+    }
+}
+
+pub(crate) struct Runner<'a> {
+    pub(crate) project: &'a Project<'a>,
+    pub(crate) job: Option<Job>,
+    pub(crate) disk: Disk<'a>,
+    pub(crate) shell: Memory,
+    pub(crate) runs: Vec<Run>,
+    problems: Vec<Problem>,
+    path: &'a RepoPath,
+    work: usize,
+    depth: usize,
+}
+
+impl<'a> Runner<'a> {
+    pub(crate) fn new(project: &'a Project<'a>, path: &'a RepoPath) -> Self {
+        let (disk, shell) = (Disk::new(project), Memory::default());
+        Self { project, job: None, disk, shell, runs: Vec::new(), problems: Vec::new(), path, work: 0, depth: 0 }
+    }
+
+    /// Moves on to a job, on a fresh machine.
+    pub(crate) fn start(&mut self, job: Job) {
+        (self.job, self.disk, self.shell) = (Some(job), Disk::new(self.project), Memory::default());
+    }
+
+    pub(crate) fn finish(mut self) -> Workflows {
+        if self.work > MAX_WORK {
+            let message = format!("its jobs expand past the limit of {} MiB of commands", MAX_WORK >> 20);
+            self.exceed(&start_of(self.path), message);
+        }
+        let mut seen = HashSet::new();
+        let runs = self.runs.iter().filter(|run| seen.insert(*run)).cloned().collect();
+        Workflows { runs, problems: self.problems }
+    }
+
+    /// The documents of a YAML file. If it exists but cannot be read, that is recorded as a problem.
+    pub(crate) fn documents(&mut self, path: &RepoPath) -> Option<Vec<Node>> {
+        self.project.documents(path).map_err(|problem| self.problems.extend(problem)).ok()
+    }
+
+    /// The only document of a YAML file.
+    pub(crate) fn document(&mut self, path: &RepoPath) -> Option<Node> {
+        self.documents(path)?.into_iter().next()
+    }
+
+    /// Whether there is room left for this much work.
+    pub(crate) fn spend(&mut self, work: usize) -> bool {
+        self.work = self.work.saturating_add(work);
+        self.work <= MAX_WORK
+    }
+
+    /// Goes into something that is called at `location`, unless calls nest too deeply.
+    pub(crate) fn call<T>(&mut self, location: &Location, inside: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth == MAX_CALL_DEPTH {
+            self.exceed(location, format!("calls nest deeper than the limit of {MAX_CALL_DEPTH}"));
+            return None;
+        }
+        self.depth += 1;
+        let result = inside(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    pub(crate) fn exceed(&mut self, location: &Location, message: String) {
+        let problem = Problem { location: location.clone(), message, is_limit: true };
+        if self.problems.last() != Some(&problem) {
+            self.problems.push(problem);
+        }
+    }
+
+    /// Records that something at `location` may run `tool`, in a way that cannot be followed.
+    pub(crate) fn record_unknown(&mut self, tool: Tool, location: &Location) {
+        self.runs.push(Run {
+            tool,
+            subcommand: String::new(),
+            arguments: Vec::new(),
+            location: location.clone(),
+            folder: None,
+            folder_location: location.clone(),
+            is_recursive: false,
+            var_files: Vec::new(),
+            backend_configs: Vec::new(),
+            workspace: None,
+            job: self.job.clone(),
+        });
+    }
+}
+
+fn start_of(path: &RepoPath) -> Location {
+    SourceFile::new(path.clone(), "").at(Range::default())
+}
