@@ -62,7 +62,7 @@ fn read_project(project: &Project<'_>) -> Workflows {
 
 fn entry_points(project: &Project<'_>) -> Vec<(RepoPath, Reader)> {
     let snapshot = project.snapshot;
-    let workflows = snapshot.files_in(&project.path(".github/workflows"));
+    let workflows = snapshot.files_in(&project.path(github::FOLDER));
     let workflows = workflows.filter(|path| path.as_str().ends_with(".yml") || path.as_str().ends_with(".yaml"));
     let mut found: Vec<(RepoPath, Reader)> = workflows.map(|path| (path.clone(), github::read as Reader)).collect();
     for path in snapshot.files_in(&project.path(".")) {

@@ -24,11 +24,13 @@ pub(crate) struct Project<'a> {
     /// The folder that CI checks out.
     root: RepoPath,
     documents: Mutex<HashMap<RepoPath, Arc<OnceLock<Documents>>>>,
+    /// The file names of the GitHub workflows that another one calls.
+    pub(crate) called_workflows: OnceLock<HashSet<String>>,
 }
 
 impl<'a> Project<'a> {
     pub(crate) fn new(snapshot: &'a Snapshot, root: RepoPath) -> Self {
-        Self { snapshot, root, documents: Mutex::default() }
+        Self { snapshot, root, documents: Mutex::default(), called_workflows: OnceLock::new() }
     }
 
     /// The project's name for a path from the checkout's root.

@@ -5,11 +5,13 @@ mod expression;
 mod matrix;
 mod step;
 
+use std::collections::HashSet;
+
 use infralint_scan::RepoPath;
 use serde_json::{Map, Value};
 
 use crate::disk::WORKSPACE;
-use crate::runner::Runner;
+use crate::runner::{Project, Runner};
 use crate::shell::{ENV_FILE, OUTPUT_FILE, State};
 use crate::text::{Text, Word};
 use crate::yaml::Node;
@@ -17,6 +19,9 @@ use crate::{Job, Tool};
 use expression::{Contexts, event_input, to_text, unknown};
 pub(crate) use matrix::product;
 use step::Defaults;
+
+/// Where the workflows are.
+pub(crate) const FOLDER: &str = ".github/workflows";
 
 /// With more combinations than this, the choices of a manual run are unknown.
 const MAX_CHOICES: usize = 64;
@@ -40,7 +45,7 @@ pub(crate) fn read(runner: &mut Runner<'_>, path: &RepoPath) {
     let events = on.entries().map(|(event, _)| event.as_str()).chain(on.items().iter().filter_map(Node::as_str));
     let events: Vec<&str> = events.collect();
     let is_foreign = events == ["workflow_call"];
-    if is_foreign && is_called_here(runner, path) {
+    if is_foreign && is_called_here(runner.project, path) {
         return;
     }
     let mut scenarios = Vec::new();
@@ -57,12 +62,19 @@ pub(crate) fn read(runner: &mut Runner<'_>, path: &RepoPath) {
     }
 }
 
-fn is_called_here(runner: &Runner<'_>, path: &RepoPath) -> bool {
-    let snapshot = runner.project.snapshot;
-    let call = format!("./.github/workflows/{}", path.file_name());
-    let folder = runner.project.path(".github/workflows");
-    let mut others = snapshot.files_in(&folder).filter(|other| *other != path);
-    others.any(|other| snapshot.read(other).is_ok_and(|file| file.text().contains(&call)))
+fn is_called_here(project: &Project<'_>, path: &RepoPath) -> bool {
+    let called = project.called_workflows.get_or_init(|| {
+        let files = project.snapshot.files_in(&project.path(FOLDER)).flat_map(|path| project.snapshot.read(path));
+        let mut names = HashSet::new();
+        for file in files {
+            let calls = file.text().split("./.github/workflows/").skip(1);
+            let called =
+                calls.filter_map(|rest| rest.split(['\r', '\n', '"', '\'', '#', ',', '}']).next()).map(str::trim);
+            names.extend(called.filter(|name| *name != file.path().file_name()).map(str::to_owned));
+        }
+        names
+    });
+    called.contains(path.file_name())
 }
 
 /// The inputs for each combination of choices, and whether some combinations may not be meant to work.

@@ -44,9 +44,10 @@ impl Runner<'_> {
         fields
     }
 
-    /// Expands a word where it is neither split nor globbed, as in an assignment.
+    /// Expands a word where it is neither split nor globbed, as in an assignment. It may be past the limit of a value,
+    /// so that an assignment keeps its name.
     pub(super) fn whole(&mut self, word: &RawWord, state: &mut State) -> Word {
-        Word::new(self.joined(&word.parts, state), &word.location)
+        Word::new(word.parts.iter().map(|part| self.part(part, state)).collect::<String>(), &word.location)
     }
 
     fn joined(&mut self, parts: &[Part], state: &mut State) -> String {

@@ -86,8 +86,8 @@ fn local_workflows_and_actions_get_their_callers_inputs() {
         [(WORKFLOW, caller), (".github/workflows/shared.yml", REUSABLE), (".github/actions/apply/action.yml", ACTION)];
     check(&files, &["apply live/prod @prod", "plan live/gone @prod"]);
     assert_eq!(read(&files).runs[0].job.as_ref().unwrap().name, "outer");
-    // With no caller here, it runs on the files of other repositories.
-    check(&files[1..], &["plan ? @?"]);
+    // With no caller here, it runs on the files of other repositories, and with their actions.
+    check(&files[1..], &["? ? @?", "plan ? @?"]);
 }
 
 #[test]
