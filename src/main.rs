@@ -1,3 +1,7 @@
 //! The `infralint` program.
 
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    infralint_cli::run(infralint::registry())
+}

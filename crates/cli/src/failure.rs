@@ -1,0 +1,54 @@
+//! Why a command could not run.
+
+use infralint_core::eval::Crash;
+use infralint_core::scan::{self, Location};
+use infralint_core::{ConfigError, UnknownRule};
+
+/// An error that ends the program with status 2. Its text is made safe for the terminal when it is shown.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    /// What went wrong, in lower case and without a full stop.
+    pub(crate) message: String,
+    /// What to do about it.
+    pub(crate) help: Option<String>,
+    /// The line at fault.
+    pub(crate) location: Option<Location>,
+}
+
+impl Failure {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), help: None, location: None }
+    }
+
+    pub(crate) fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub(crate) fn crash(Crash { task, message }: &Crash) -> Self {
+        Self::new(format!("infralint crashed while {task}, so its results are not complete: {message}"))
+            .help("this is a bug in infralint; please report it, with the output of a run with RUST_BACKTRACE=1")
+    }
+
+    /// Fails if there is any crash. Call it after printing the results that there are.
+    pub(crate) fn on_crash<'a>(crashes: impl IntoIterator<Item = &'a Crash>) -> Result<(), Self> {
+        crashes.into_iter().next().map_or(Ok(()), |crash| Err(Self::crash(crash)))
+    }
+}
+
+impl From<scan::Error> for Failure {
+    fn from(error: scan::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
+impl From<ConfigError> for Failure {
+    fn from(error: ConfigError) -> Self {
+        Self { message: error.message, help: error.help, location: Some(error.location) }
+    }
+}
+
+impl From<UnknownRule> for Failure {
+    fn from(error: UnknownRule) -> Self {
+        Self::new(error.to_string()).help(format!("did you mean `{}`? `infralint rules` lists them all", error.nearest))
+    }
+}

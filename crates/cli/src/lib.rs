@@ -1,0 +1,66 @@
+//! The command line: options in, text and an exit status out.
+//!
+//! Each subcommand is a module of `commands` with its own `Args` and `run`. They open the project and print through
+//! one `Session`.
+
+mod commands;
+mod console;
+mod failure;
+mod session;
+mod workspace;
+
+use std::process::ExitCode;
+
+use infralint_core::Registry;
+use infralint_core::eval::contain;
+
+use crate::commands::Cli;
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::session::Session;
+
+/// Values and expressions are walked recursively, as deep as their limits allow. Only the part in use takes memory.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Runs infralint on the process's arguments, with these rules.
+pub fn run(registry: Registry) -> ExitCode {
+    let cli = Cli::from_arguments();
+    let session = Session { registry, config: cli.config.clone(), console: Console::new(cli.color) };
+    // A panic is contained and reported as a failure, so the default report would say it twice.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| ()));
+    }
+    match on_large_stacks(|| cli.run(&session)) {
+        Ok(Status::Clean) => ExitCode::SUCCESS,
+        Ok(Status::Findings) => ExitCode::from(1),
+        Err(failure) => {
+            session.console.fail(&failure);
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// How a command that could run came out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Status {
+    /// Exit status 0.
+    Clean,
+    /// Exit status 1.
+    Findings,
+}
+
+impl Status {
+    fn failing_if(has_findings: bool) -> Self {
+        if has_findings { Self::Findings } else { Self::Clean }
+    }
+}
+
+fn on_large_stacks(work: impl FnOnce() -> Result<Status, Failure> + Send) -> Result<Status, Failure> {
+    let no_threads = |error: &dyn std::error::Error| Failure::new(format!("cannot start threads: {error}"));
+    rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global().map_err(|error| no_threads(&error))?;
+    std::thread::scope(|scope| {
+        let contained = || contain(|| "running".to_owned(), work).unwrap_or_else(|crash| Err(Failure::crash(&crash)));
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, contained);
+        thread.map_err(|error| no_threads(&error))?.join().expect("a panic is contained")
+    })
+}

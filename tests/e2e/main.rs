@@ -1,0 +1,5 @@
+//! End-to-end tests: the real program, on projects in temporary folders. One module for each topic.
+
+mod harness;
+
+mod check;
