@@ -20,6 +20,7 @@ mod value;
 
 pub use error::Error;
 pub use files::Files;
+pub use functions::function_names;
 pub use interpreter::{Scope, constant, evaluate};
 pub use number::Number;
 pub use origin::{Hop, HopKind, Origin};

@@ -55,6 +55,11 @@ enum Flow {
     Picked,
 }
 
+/// The name of every built-in function.
+pub fn function_names() -> impl Iterator<Item = &'static str> + Clone {
+    table::NAMES.iter().copied().chain(["can", "convert", "templatefile", "templatestring", "try"])
+}
+
 /// Calls a built-in function. One that we lack gives unknown.
 pub(crate) fn call(name: &str, values: &[Value], files: Option<&Files>) -> Outcome<Value> {
     let unknown = || Value::applied(name, values.iter().cloned());

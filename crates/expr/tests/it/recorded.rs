@@ -12,6 +12,13 @@ fn expressions_have_the_values_that_terraform_gives() {
     assert!(disagreements.is_empty(), "{} disagree:\n{}", disagreements.len(), disagreements.join("\n"));
 }
 
+/// Corners where Terraform gives another answer. One that comes to agree moves to `expressions.jsonl`.
+#[test]
+fn the_known_differences_are_still_so() {
+    let cases = include_str!("../data/differences.jsonl").lines();
+    assert_eq!(cases.filter(|case| disagreement(case).is_none()).collect::<Vec<_>>(), [""; 0]);
+}
+
 fn disagreement(line: &str) -> Option<String> {
     let case: Json = serde_json::from_str(line).unwrap();
     let result = run(case["expr"].as_str().unwrap());
