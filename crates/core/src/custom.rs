@@ -107,8 +107,8 @@ fn check_names(expr: &Expr) -> Result<(), Fault> {
     if let Some(name) = variables.iter().find(|name| !NAMES.contains(&&***name) && !bound.contains(name)) {
         return Err(unknown("name", name, NAMES));
     }
-    drop(functions);
-    Ok(())
+    let missing = functions.iter().find(|name| !infralint_expr::function_names().any(|known| known == &***name));
+    missing.map_or(Ok(()), |name| Err(unknown("function", name, infralint_expr::function_names())))
 }
 
 fn check_attributes(expr: &Expr, schema: &Resource) -> Result<(), Fault> {

@@ -1,0 +1,197 @@
+use infralint_eval::Evaluation;
+use infralint_scan::{RepoPath, SourceFile};
+
+use crate::testing::{check, examples};
+use crate::{Config, Context, Finding, Fixture, Linter, Mask, Metadata, Registry, Rule, Selection, Severity, Side};
+
+/// Fires on every `flag` argument, with its trail. It panics on the value `boom`.
+struct Flagged;
+
+impl Rule for Flagged {
+    fn metadata(&self) -> Metadata<'_> {
+        Metadata::new("flagged", Severity::Warning, "A flag is set.")
+    }
+
+    fn check_deployment(&self, evaluation: &Evaluation, context: &mut Context<'_>) {
+        for instance in &evaluation.instances {
+            let Some(flag) = instance.get("flag") else { continue };
+            assert_ne!(flag.as_str(), Some("boom"));
+            let finding = Finding::new(instance.location_of(&flag), "flagged").certain(flag.is_wholly_known());
+            context.report(finding.trail(&flag).instance(evaluation, instance));
+        }
+    }
+}
+
+const PROJECT: &str = r#"
+--- modules/app/main.tf
+variable "flag" {}
+resource "t_a" "x" {
+  flag = var.flag
+}
+--- dev/main.tf
+module "app" {
+  source = "../modules/app"
+  flag   = "a"
+}
+--- prod/main.tf
+module "app" {
+  source = "../modules/app"
+  flag   = "b"
+}
+"#;
+
+fn registry() -> Registry {
+    let mut registry = Registry::engine();
+    registry.add("test", Flagged);
+    registry
+}
+
+fn findings(fixture: &str) -> Vec<Finding> {
+    check(&registry(), &Selection::default(), fixture)
+}
+
+fn lines(fixture: &str) -> Vec<String> {
+    let line = |finding: &Finding| {
+        format!("{} {} {} {:?}", finding.location, finding.severity, finding.rule, finding.environments)
+    };
+    findings(fixture).iter().map(line).collect()
+}
+
+fn config_error(text: &str) -> String {
+    let error =
+        Config::parse(&SourceFile::new(RepoPath::new("lint.toml"), text), registry()).err().expect("it is refused");
+    format!("{error} ({})", error.help.as_deref().unwrap_or("no help"))
+}
+
+#[test]
+fn the_engines_examples_hold() {
+    examples(&Registry::engine());
+}
+
+#[test]
+fn one_fault_in_a_module_is_one_finding() {
+    assert_eq!(lines(PROJECT), [r#"modules/app/main.tf:3:3 warning flagged {"dev", "prod"}"#]);
+}
+
+#[test]
+fn an_allow_at_a_related_place_silences_only_that_environment() {
+    let project = PROJECT.replace(r#""a""#, r#""a" # infralint: allow flagged -- a trial"#);
+    assert_eq!(lines(&project), [r#"modules/app/main.tf:3:3 warning flagged {"prod"}"#]);
+}
+
+#[test]
+fn an_allow_covers_the_block_below_it_or_the_whole_file() {
+    for comment in
+        ["# infralint: allow test -- why\n# more\n\nresource", "// infralint: allow-file flagged -- why\nresource"]
+    {
+        assert_eq!(lines(&PROJECT.replace("resource", comment)), [""; 0]);
+    }
+}
+
+#[test]
+fn an_allow_inside_a_string_is_text() {
+    let project = PROJECT.replace(r#""a""#, r##""# infralint: allow-file flagged""##);
+    assert_eq!(lines(&project), lines(PROJECT));
+}
+
+#[test]
+fn a_misspelt_allow_names_the_rule_meant() {
+    let found = findings(&PROJECT.replace("resource", "# infralint: allow flaged\nresource"));
+    assert_eq!((&*found[0].rule, &*found[0].help), ("unused-suppression", "Did you mean `flagged`?"));
+}
+
+#[test]
+fn levels_go_override_then_rule_then_family() {
+    let level =
+        |config: &str| findings(&format!("{PROJECT}--- lint.toml\n{config}")).first().map(|finding| finding.severity);
+    assert_eq!(level("[rules]\ntest = \"off\""), None);
+    assert_eq!(level("[rules]\ntest = \"off\"\nflagged = \"error\""), Some(Severity::Error));
+    assert_eq!(
+        level("[rules]\nflagged = \"off\"\n[[overrides]]\npaths = [\"modules\"]\nrules = { test = \"note\" }"),
+        Some(Severity::Note)
+    );
+    assert_eq!(level("[[overrides]]\npaths = [\"dev/**\"]\nrules = { test = \"off\" }"), Some(Severity::Warning));
+}
+
+#[test]
+fn a_maybe_drops_one_level() {
+    assert_eq!(findings("--- main.tf\nresource \"t_a\" \"x\" { flag = timestamp() }")[0].severity, Severity::Note);
+}
+
+#[test]
+fn a_fingerprint_survives_moved_lines() {
+    let moved =
+        PROJECT.replace("resource", "resource \"t_a\" \"other\" {}\n\nresource").replace("flag = var", "flag    = var");
+    assert_eq!(findings(&moved)[0].fingerprint, findings(PROJECT)[0].fingerprint);
+}
+
+#[test]
+fn a_panic_is_contained() {
+    let linter = Linter::new(Config::defaults(registry()), &Selection::default()).unwrap();
+    let project = linter.project(Fixture::parse(&PROJECT.replace(r#""a""#, r#""boom""#)).snapshot(Side::After));
+    let report = linter.check(&project, None);
+    assert_eq!((report.findings.len(), &*report.crashes[0].task), (1, "running the rule flagged"));
+}
+
+#[test]
+fn a_bad_configuration_gives_its_line_and_the_nearest_name() {
+    assert_eq!(
+        config_error("[rules]\nflaged = \"off\""),
+        "lint.toml:2:1: there is no rule or family named `flaged` (did you mean `flagged`?)"
+    );
+    assert!(config_error("[resources]\nprod_only = []").ends_with("(did you mean `prod-only`?)"));
+    assert!(config_error("[rules]\nflagged = \"warn\"").ends_with("(did you mean `warning`?)"));
+    let custom = |assert: &str| {
+        config_error(&format!(
+            "[[custom]]\nname = \"x\"\nresource = \"aws_db_instance\"\nmessage = \"m\"\nassert = '{assert}'"
+        ))
+    };
+    assert_eq!(custom("teir == 1"), "lint.toml:5:10: there is no name `teir` (did you mean `tier`?)");
+    assert!(custom("self.multiaz").ends_with("(did you mean `multi_az`?)"));
+    assert!(custom("startwith(address, tier)").ends_with("(did you mean `startswith`?)"));
+}
+
+#[test]
+fn a_custom_rule_fires_only_on_a_definite_result() {
+    let config = "--- lint.toml\n[[custom]]\nname = \"standby\"\nresource = \"aws_db_instance\"\nwhen = 'tier == \"production\"'\nassert = \"self.multi_az\"\nmessage = \"No standby.\"\n";
+    let count = |root: &str, value: &str| {
+        findings(&format!("{config}--- {root}/main.tf\nresource \"aws_db_instance\" \"x\" {{ multi_az = {value} }}"))
+            .len()
+    };
+    assert_eq!(
+        [count("prod", "\"false\""), count("prod", "true"), count("prod", "uuid() == \"\""), count("dev", "false")],
+        [1, 0, 0, 0]
+    );
+}
+
+#[test]
+fn secrets_are_masked_in_source_whether_or_not_it_parses() {
+    let fixture = Fixture::parse(
+        r#"
+--- main.tf
+variable "x" {}
+variable "pin" { sensitive = true }
+module "m" { source = "git::https://me:hunter2@example.com/m" }
+resource "t_a" "db" {
+  password      = var.x
+  secret_string = jsonencode({
+    any = "hunter2"
+  })
+}
+--- terraform.tfvars
+x = "hunter2é"
+--- other/broken.tf
+pin         = "hunter2"
+db_password = "hunter2
+"#,
+    );
+    let linter = Linter::new(Config::defaults(registry()), &Selection::default()).unwrap();
+    let project = linter.project(fixture.snapshot(Side::After));
+    let mask = Mask::of([&project]);
+    for path in project.snapshot().files() {
+        let file = project.snapshot().read(path).unwrap();
+        let masked = mask.apply(&file);
+        assert!(!masked.text().contains("hunter2"), "{}", masked.text());
+        assert_eq!(masked.text().len(), file.text().len());
+    }
+}
