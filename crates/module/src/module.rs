@@ -51,6 +51,12 @@ impl Module {
         self.files.iter().all(|parsed| parsed.problem.is_none())
     }
 
+    /// A place that stands for the whole folder: the first block of `main.tf`, or else of any file.
+    pub fn anchor(&self) -> Option<Location> {
+        let main = self.files.iter().filter(|parsed| parsed.file.path().file_name() == "main.tf");
+        main.chain(&self.files).find_map(|parsed| Some(parsed.file.at(parsed.body.blocks.first()?.header)))
+    }
+
     /// Whether it has a file that only OpenTofu reads.
     pub fn has_tofu_files(&self) -> bool {
         self.files.iter().any(|parsed| crate::files::is_tofu(parsed.file.path()))

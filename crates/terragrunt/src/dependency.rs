@@ -22,6 +22,8 @@ pub struct Dependency {
     pub location: Location,
     /// Whether its outputs are read. If not, it only sets the order.
     pub reads_outputs: bool,
+    /// Whether mock outputs may stand in for those that the other unit lacks.
+    pub merges_mocks: bool,
 }
 
 /// The `dependency` blocks of a file or of several merged, by label.
@@ -32,6 +34,7 @@ struct Block {
     config_path: Option<(Value, Location)>,
     enabled: Option<Value>,
     skip_outputs: Option<Value>,
+    merges_mocks: bool,
 }
 
 impl Blocks {
@@ -40,7 +43,8 @@ impl Blocks {
             let config_path =
                 section.argument("config_path").map(|path| (scope.value(path.expr()), path.value_location()));
             let [enabled, skip_outputs] = ["enabled", "skip_outputs"].map(|name| scope.setting(&section, name));
-            Some((section.label()?.clone(), Block { config_path, enabled, skip_outputs }))
+            let merges_mocks = section.arguments().any(|argument| argument.name().starts_with("mock_outputs_merge"));
+            Some((section.label()?.clone(), Block { config_path, enabled, skip_outputs, merges_mocks }))
         });
         Self(blocks.collect())
     }
@@ -54,6 +58,7 @@ impl Blocks {
                     own.config_path = own.config_path.take().or(inherited.config_path);
                     own.enabled = own.enabled.take().or(inherited.enabled);
                     own.skip_outputs = own.skip_outputs.take().or(inherited.skip_outputs);
+                    own.merges_mocks |= inherited.merges_mocks;
                 }
                 Some(_) => {}
             }
@@ -90,7 +95,13 @@ impl Block {
         }
         let reads_outputs = self.skip_outputs.as_ref().is_none_or(|skips| skips.as_bool() == Some(false));
         let folder = unit_at(run, from, path)?;
-        Some(Dependency { name: name.clone(), folder, location: location.clone(), reads_outputs })
+        Some(Dependency {
+            name: name.clone(),
+            folder,
+            location: location.clone(),
+            reads_outputs,
+            merges_mocks: self.merges_mocks,
+        })
     }
 }
 
@@ -107,7 +118,13 @@ pub(crate) fn ordering(scope: &FileScope) -> Vec<Dependency> {
     let dependencies = paths.into_iter().filter_map(|(path, range)| {
         let folder = unit_at(scope.run, &scope.folder, &path)?;
         let location = scope.parsed.file.at(range);
-        Some(Dependency { name: folder.file_name().into(), folder, location, reads_outputs: false })
+        Some(Dependency {
+            name: folder.file_name().into(),
+            folder,
+            location,
+            reads_outputs: false,
+            merges_mocks: false,
+        })
     });
     dependencies.collect()
 }

@@ -1,9 +1,21 @@
 //! Rules on where state is kept and who reads it.
 
+mod local_state;
+mod remote_state_output_missing;
+mod shared_state;
+mod state_file_committed;
+mod state_lock_missing;
+
 use infralint_core::Registry;
 
 /// Adds this family's rules.
-pub fn register(_registry: &mut Registry) {}
+pub fn register(registry: &mut Registry) {
+    registry.add("state", shared_state::SharedState);
+    registry.add("state", local_state::LocalState);
+    registry.add("state", state_lock_missing::StateLockMissing);
+    registry.add("state", state_file_committed::StateFileCommitted);
+    registry.add("state", remote_state_output_missing::RemoteStateOutputMissing);
+}
 
 #[test]
 fn the_examples_hold() {

@@ -1,0 +1,65 @@
+//! The module calls that the project's own code makes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use infralint_core::Finding;
+use infralint_core::eval::Project;
+use infralint_core::layout::Folder;
+use infralint_core::module::{Call, Module, Source};
+use infralint_core::scan::{Location, RepoPath};
+
+/// The folders that are not examples or fixtures.
+pub(crate) fn folders(project: &Project) -> impl Iterator<Item = &Folder> {
+    project.layout().folders.values().filter(|folder| !folder.is_example)
+}
+
+/// Each call of a local folder, which need not exist.
+pub(crate) fn local(project: &Project) -> impl Iterator<Item = (&Call, &RepoPath)> {
+    folders(project).flat_map(|folder| folder.module.calls.values()).filter_map(|call| match &call.source {
+        Source::Local(folder) => Some((call, folder)),
+        _ => None,
+    })
+}
+
+/// Each call of a module that is wholly known: a local one, or a remote one that is installed.
+pub(crate) fn resolved(project: &Project) -> impl Iterator<Item = (&Call, Arc<Module>)> {
+    let installed = project.deployed().flat_map(|evaluation| &evaluation.modules).filter_map(|instance| {
+        let call =
+            instance.call.as_ref().filter(|call| instance.is_vendored && !is_vendored(call.section.file().path()))?;
+        Some((call, instance.module.clone()?))
+    });
+    let local = local(project).map(|(call, folder)| (call, project.modules().load(folder)));
+    local.chain(installed).filter(|(_, module)| !module.files.is_empty() && module.is_complete())
+}
+
+/// Each local module that a `module` block calls, with the first such block. Legacy roots are left out.
+pub(crate) fn called(project: &Project) -> impl Iterator<Item = (&Module, Location)> {
+    let mut first_calls = BTreeMap::new();
+    for (call, folder) in local(project) {
+        first_calls.entry(folder).or_insert(call);
+    }
+    first_calls.into_iter().filter_map(|(path, call)| {
+        let folder = project.layout().folders.get(path)?;
+        project.layout().deployments_of(path).is_empty().then(|| (&*folder.module, call.section.header()))
+    })
+}
+
+/// Whether a path lies among downloaded modules.
+pub(crate) fn is_vendored(path: &RepoPath) -> bool {
+    path.segments().any(|name| name.starts_with('.') && name != ".." || ["vendor", "node_modules"].contains(&name))
+}
+
+/// Names the environments in which a call is made.
+pub(crate) fn in_environments_of(call: &Call, project: &Project, mut finding: Finding) -> Finding {
+    let layout = project.layout();
+    let mut pending: Vec<RepoPath> = call.section.file().path().parent().into_iter().collect();
+    let mut seen = BTreeSet::new();
+    while let Some(folder) = pending.pop() {
+        let environments = layout.deployments_of(&folder).iter().filter_map(|found| found.environment.as_ref());
+        finding.environments.extend(environments.map(|environment| environment.name.clone()));
+        let callers = layout.folders.get(&folder).into_iter().flat_map(|folder| &folder.callers);
+        pending.extend(callers.filter(|caller| seen.insert(*caller)).cloned());
+    }
+    finding
+}

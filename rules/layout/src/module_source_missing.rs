@@ -1,0 +1,118 @@
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
+use infralint_core::eval::Project;
+use infralint_core::scan::{Entry, Location, RepoPath};
+use infralint_core::terragrunt::UnitSource;
+use infralint_core::{Context, Finding, Metadata, Rule, Severity, nearest};
+
+use crate::calls;
+
+pub(crate) struct ModuleSourceMissing;
+
+impl Rule for ModuleSourceMissing {
+    fn metadata(&self) -> Metadata<'_> {
+        Metadata::new("module-source-missing", Severity::Error, "A local module source does not exist.").explained(
+            EXPLANATION,
+            BAD,
+            GOOD,
+        )
+    }
+
+    fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
+        let is_missing = |source| project.snapshot().entry(source) == Entry::Missing && !calls::is_vendored(source);
+        let templates = LazyCell::new(|| link_targets(project));
+        for (call, source) in calls::local(project).filter(|(_, source)| is_missing(source)) {
+            let path = call.section.file().path();
+            if let Some(from) = path.parent().filter(|_| !templates.contains(path)) {
+                let finding = finding(call.source_location(), source, &from, project);
+                context.report(calls::in_environments_of(call, project, finding));
+            }
+        }
+        for evaluation in project.deployed() {
+            let source = evaluation.deployment.unit.as_ref().and_then(|unit| unit.source.as_ref());
+            if let Some((UnitSource::Local(source), location)) = source
+                && is_missing(source)
+            {
+                context.report(finding(location.clone(), source, evaluation.root(), project).environment(evaluation));
+            }
+        }
+    }
+}
+
+/// The files that other folders link to. Their sources start from those folders, not from where they lie.
+fn link_targets(project: &Project) -> BTreeSet<RepoPath> {
+    let files = calls::folders(project).flat_map(|folder| &folder.module.files).map(|parsed| parsed.file.path());
+    files.filter_map(|path| Some(project.snapshot().resolve(path)).filter(|real| real != path)).collect()
+}
+
+fn finding(location: Location, source: &RepoPath, from: &RepoPath, project: &Project) -> Finding {
+    let help = match meant(source, from, project).map(|folder| folder.relative_to(from)) {
+        Some(way) if way.starts_with("..") => format!("Did you mean `{way}`?"),
+        Some(way) => format!("Did you mean `./{way}`?"),
+        None => "Point `source` at the module's folder, or remove the call.".to_owned(),
+    };
+    Finding::new(location, format!("there is no folder `{source}`, so `terraform init` fails")).help(help)
+}
+
+/// The module of the same name, or nearly, whose path has the most in common with the one given.
+fn meant<'a>(source: &RepoPath, from: &RepoPath, project: &'a Project) -> Option<&'a RepoPath> {
+    let modules =
+        || calls::folders(project).filter(|it| !it.is_root).map(|it| &it.module.folder).filter(|it| *it != from);
+    let name = nearest(source.file_name(), modules().map(RepoPath::file_name))?;
+    let in_common = |folder: &&RepoPath| {
+        let tail = folder.segments().rev().zip(source.segments().rev()).take_while(|(a, b)| a == b).count();
+        (tail, folder.segments().zip(from.segments()).take_while(|(a, b)| a == b).count())
+    };
+    modules().filter(|folder| folder.file_name() == name).max_by_key(in_common)
+}
+
+const EXPLANATION: &str = "\
+A relative `source` breaks when either the module or its caller moves. Only the roots that someone runs `init` in show \
+it, so an environment can stay broken until its next release.
+
+It stays quiet on paths that git ignores, that lie in a submodule or outside the repository, or that a download fills, \
+such as `.terraform/modules` and `vendor`.";
+
+const BAD: &str = r#"
+--- live/prod/main.tf
+module "queue" {
+  source = "./modules/queue" # <- `../../modules/queue`
+}
+--- modules/queue/main.tf
+resource "aws_sqs_queue" "this" {}
+"#;
+
+const GOOD: &str = r#"
+--- live/prod/main.tf
+module "queue" {
+  source = "../../modules/queue"
+}
+--- modules/queue/main.tf
+resource "aws_sqs_queue" "this" {}
+"#;
+
+#[cfg(test)]
+mod tests {
+    use infralint_core::testing::expect;
+
+    use super::*;
+
+    #[test]
+    fn suggests_a_near_name_and_names_the_environment() {
+        let findings = expect(ModuleSourceMissing, &BAD.replace("./modules/queue\"", "../../modules/queues\""));
+        assert!(findings[0].environments.contains("prod"));
+    }
+
+    #[test]
+    fn checks_a_terragrunt_source() {
+        expect(ModuleSourceMissing, "--- prod/terragrunt.hcl\nterraform {\n  source = \"../modules//db\" # <-\n}");
+    }
+
+    #[test]
+    fn is_quiet_on_what_a_download_fills() {
+        for source in ["./.terraform/modules/kit", "./vendor/kit", "../../../outside"] {
+            expect(ModuleSourceMissing, &GOOD.replace("../../modules/queue", source));
+        }
+    }
+}

@@ -1,0 +1,95 @@
+use infralint_core::eval::Project;
+use infralint_core::recorded::looks_like_state;
+use infralint_core::scan::{Range, RepoPath, SourceFile};
+use infralint_core::{Context, Finding, Metadata, Rule, Severity};
+
+pub(crate) struct StateFileCommitted;
+
+impl Rule for StateFileCommitted {
+    fn metadata(&self) -> Metadata<'_> {
+        let summary = "A state file is in the repository and not ignored.";
+        Metadata::new("state-file-committed", Severity::Error, summary).explained(EXPLANATION, BAD, GOOD)
+    }
+
+    fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
+        let snapshot = project.snapshot();
+        for path in snapshot.files().iter().filter(|path| may_be_state(path, project) && !is_fixture(path, project)) {
+            if snapshot.read(path).is_ok_and(|file| looks_like_state(file.text())) {
+                // The file is all secrets, so the finding carries none of its text.
+                let location = SourceFile::new(path.clone(), "").at(Range::default());
+                let message =
+                    "this state file holds every secret of its resources in plain text, and git would keep it";
+                context.report(Finding::new(location, message).help(
+                    "Take it out with `git rm --cached` and add it to `.gitignore`. If it was ever pushed, rotate the \
+                     secrets in it.",
+                ));
+            }
+        }
+    }
+}
+
+/// Spares reading every file: a state is named as one, or is a dump left beside the code.
+fn may_be_state(path: &RepoPath, project: &Project) -> bool {
+    let name = path.file_name();
+    let is_beside_code = || path.parent().is_some_and(|folder| project.layout().folders.contains_key(&folder));
+    let is_dump =
+        || name.rsplit_once('.').is_none_or(|(_, end)| ["json", "backup", "bak", "state", "old", "txt"].contains(&end));
+    let is_named_so = || ["state", "backup"].iter().any(|word| path.as_str().to_ascii_lowercase().contains(word));
+    name.contains("tfstate") || is_dump() && (is_named_so() || is_beside_code())
+}
+
+/// `test` is a fixture's folder unless it is an environment's.
+fn is_fixture(path: &RepoPath, project: &Project) -> bool {
+    let folder = path.parent().and_then(|folder| project.layout().folders.get(&folder));
+    let is_for_tests = |name: &str| {
+        let words = ["test", "tests", "testdata", "fixture", "fixtures", "spec", "example", "examples", "mocks"];
+        name.to_lowercase().split(['-', '_']).any(|word| words.contains(&word))
+    };
+    match folder {
+        Some(folder) => folder.is_example,
+        None => path.segments().rev().skip(1).any(is_for_tests),
+    }
+}
+
+const EXPLANATION: &str = "\
+State holds database passwords, private keys and tokens in plain text. The backup that `terraform state pull` writes \
+before a refactoring is as revealing as the state itself, and its name seldom matches `.gitignore`, so files are \
+recognised by their content.
+
+It stays quiet on ignored files, on OpenTofu's encrypted states and on test fixtures.";
+
+const BAD: &str = r#"
+--- main.tf
+resource "random_password" "db" { length = 24 }
+--- before-refactoring.json
+{"version": 4, "terraform_version": "1.15.5", "serial": 12, "lineage": "7c1e", "outputs": {}, "resources": []}
+"#;
+
+const GOOD: &str = r#"
+--- main.tf
+resource "random_password" "db" { length = 24 }
+"#;
+
+#[cfg(test)]
+mod tests {
+    use infralint_core::testing::{check, expect};
+    use infralint_core::{Registry, Selection};
+
+    use super::*;
+
+    #[test]
+    fn shows_nothing_of_the_file() {
+        let mut registry = Registry::engine();
+        registry.add("state", StateFileCommitted);
+        let findings =
+            check(&registry, &Selection::default(), &BAD.replace("before-refactoring.json", "a/b.tfstate.1"));
+        assert_eq!(findings[0].location.path().as_str(), "a/b.tfstate.1");
+        assert_eq!(&**findings[0].location.file.text(), "");
+    }
+
+    #[test]
+    fn is_quiet_on_fixtures_and_on_other_json() {
+        expect(StateFileCommitted, &BAD.replace("before-refactoring.json", "src/testdata/a.tfstate"));
+        expect(StateFileCommitted, &format!("{GOOD}--- state.json\n{{\"lineage\": \"royal\"}}"));
+    }
+}

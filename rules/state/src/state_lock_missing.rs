@@ -1,0 +1,82 @@
+use infralint_core::eval::Evaluation;
+use infralint_core::expr::Value;
+use infralint_core::{Context, Finding, Metadata, Rule, Severity};
+
+/// `lock_table` is the old name of `dynamodb_table`.
+const LOCKS: [&str; 3] = ["use_lockfile", "dynamodb_table", "lock_table"];
+
+pub(crate) struct StateLockMissing;
+
+impl Rule for StateLockMissing {
+    fn metadata(&self) -> Metadata<'_> {
+        Metadata::new("state-lock-missing", Severity::Warning, "An S3 backend has no lock.").explained(
+            EXPLANATION,
+            BAD,
+            GOOD,
+        )
+    }
+
+    fn check_deployment(&self, evaluation: &Evaluation, context: &mut Context<'_>) {
+        let Some(backend) = &evaluation.deployment.backend else { return };
+        let may_lock = |setting: &&str| backend.config.get(setting).is_some_and(|value| may_be_on(&value));
+        if &*backend.kind == "s3" && !backend.is_partial && !LOCKS.iter().any(may_lock) {
+            let message = "this S3 backend has no lock, so two applies at once can overwrite each other's state";
+            let mut finding = Finding::new(backend.location.clone(), message)
+                .help("Add `use_lockfile = true` or, before Terraform 1.10, a `dynamodb_table`.");
+            if let Some((_, key)) = backend.naming_setting().filter(|_| !evaluation.deployment.backend_files.is_empty())
+            {
+                finding = finding.trail(&key);
+            }
+            context.report(finding);
+        }
+    }
+}
+
+fn may_be_on(value: &Value) -> bool {
+    !value.is_null() && value.to_text().is_none_or(|text| !["", "false"].contains(&&*text))
+}
+
+const EXPLANATION: &str = "\
+Unlike the other common backends, S3 locks nothing unless it is told to. Two applies that overlap, such as a laptop's \
+and CI's, each write their own idea of the state, and the resources of the one that finishes first are orphaned.
+
+It stays quiet on partial backends, whose lock may be passed to `terraform init`.";
+
+const BAD: &str = r#"
+--- backend.tf
+terraform {
+  backend "s3" { # <-
+    bucket = "acme-state"
+    key    = "app.tfstate"
+  }
+}
+"#;
+
+const GOOD: &str = r#"
+--- backend.tf
+terraform {
+  backend "s3" {
+    bucket       = "acme-state"
+    key          = "app.tfstate"
+    use_lockfile = true
+  }
+}
+"#;
+
+#[cfg(test)]
+mod tests {
+    use infralint_core::testing::expect;
+
+    use super::*;
+
+    #[test]
+    fn a_lock_that_is_switched_off_is_none() {
+        expect(StateLockMissing, &GOOD.replace("true", "false").replace(r#""s3" {"#, r#""s3" { # <-"#));
+    }
+
+    #[test]
+    fn is_quiet_on_a_table_and_on_a_partial_backend() {
+        expect(StateLockMissing, &GOOD.replace("use_lockfile = true", r#"dynamodb_table = "locks""#));
+        expect(StateLockMissing, &BAD.replace("# <-", "").replace("key ", "region "));
+    }
+}
