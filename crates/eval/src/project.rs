@@ -102,7 +102,10 @@ impl Project {
     }
 
     fn build(modules: Modules, settings: &Settings, earlier: Option<&Self>) -> Self {
-        let layout = infralint_layout::discover(&modules, settings);
+        let layout = match earlier {
+            Some(earlier) => infralint_layout::rediscover(&modules, settings, &earlier.modules, &earlier.layout),
+            None => infralint_layout::discover(&modules, settings),
+        };
         let owners = Owners::new(&layout);
         let kept = earlier.map(|earlier| earlier.steps_that_hold(&modules, &layout)).unwrap_or_default();
         let kept = |index: usize| kept.get(index).copied().flatten();
@@ -137,13 +140,12 @@ impl Project {
 
     /// For each deployment of another revision, this one's step if it would come out the same there.
     fn steps_that_hold(&self, modules: &Modules, layout: &Layout) -> Vec<Option<&Step>> {
-        let changed = modules.snapshot().changed_from(self.snapshot());
         let mut by_root: FxHashMap<&RepoPath, Vec<&Step>> = FxHashMap::default();
         self.steps.iter().flatten().for_each(|step| by_root.entry(step.alone.root()).or_default().push(step));
         (layout.deployments.par_iter())
             .map(|deployment| {
                 let step = by_root.get(&deployment.root)?.iter().find(|step| step.alone.deployment == *deployment)?;
-                let holds = |evaluation: &Evaluation| evaluation.inputs.hold_in(modules, &changed);
+                let holds = |evaluation: &Evaluation| evaluation.inputs.hold_in(modules, modules.changed());
                 (holds(&step.alone) && (step.upstream.is_empty() || holds(&step.result))).then_some(*step)
             })
             .collect()

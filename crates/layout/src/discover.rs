@@ -7,65 +7,90 @@ use infralint_scan::RepoPath;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::contents::Survey;
 use crate::draft::Root;
+use crate::earlier::{Conclusion, Earlier, Memory};
 use crate::folders::{self, Candidate};
 use crate::input_files::{self, Served, Tie};
 use crate::places::{self, Place};
-use crate::siblings::Survey;
 use crate::{Deployment, Folder, Layout, Settings, StateAddress, backend, runs, units, workspaces};
 
 /// Finds a project's modules, roots and deployments.
 pub fn discover(modules: &Modules, settings: &Settings) -> Layout {
-    let snapshot = modules.snapshot();
-    let read_commands = || rayon::join(|| infralint_workflow::read(snapshot), || infralint_workflow::scripts(snapshot));
-    let load = || rayon::join(|| folders::load(modules), || units::load(modules, settings));
-    let ((loaded, units), (workflows, scripts)) = rayon::join(load, read_commands);
+    find(modules, settings, None)
+}
+
+/// Gives what [`discover`] would, sooner. `modules` must come from [`Modules::for_snapshot`] on `earlier_modules`, in
+/// which `earlier` was found.
+pub fn rediscover(modules: &Modules, settings: &Settings, earlier_modules: &Modules, earlier: &Layout) -> Layout {
+    find(modules, settings, Earlier::new(modules, settings, earlier_modules, earlier).as_ref())
+}
+
+fn find(modules: &Modules, settings: &Settings, earlier: Option<&Earlier>) -> Layout {
+    let load = || rayon::join(|| folders::load(modules), || units::load(modules, settings, earlier));
+    let commands = || earlier.map_or_else(|| runs::read_all(modules.snapshot()), Earlier::commands);
+    let ((loaded, units), (workflows, scripts)) = rayon::join(load, commands);
+    let runs = runs::by_folder(workflows.runs.iter().chain(&scripts));
+
     let module_folders = loaded.iter().map(|module| &module.folder);
     let mut paths: Vec<RepoPath> = module_folders.chain(units.iter().map(|unit| &unit.folder)).cloned().collect();
     paths.sort();
     paths.dedup();
     let survey = Survey { modules, settings, folders: &paths, units: &units };
-    let places: FxHashMap<&RepoPath, Place> = paths.iter().zip(places::locate(&survey)).collect();
-    let candidates = candidates(&loaded, &survey, &places);
+    let marks = earlier.and_then(|earlier| earlier.marks(&survey)).unwrap_or_else(|| Arc::new(places::mark(&survey)));
+    let places: FxHashMap<&RepoPath, Place> = paths.iter().zip(places::locate(&survey, &marks)).collect();
 
-    let is_alone = candidates.len() == 1;
-    let mut is_root: Vec<bool> =
-        candidates.par_iter().map(|folder| folder.is_evident_root(settings, is_alone)).collect();
-    let is_host =
-        |(candidate, is_root): &(&Candidate, &bool)| !candidate.is_unit && (**is_root || candidate.may_be_root());
-    let hosts: Vec<&Candidate> = candidates.iter().zip(&is_root).filter(is_host).map(|(host, _)| host).collect();
-    let called = candidates.iter().filter(|candidate| !candidate.callers.is_empty() || candidate.place.is_in_library);
-    let around_units = units.iter().flat_map(|unit| places::ancestry(&unit.folder));
-    let others = called.map(|candidate| candidate.folder().clone()).chain(around_units).collect();
-    let served = input_files::assign(modules, &hosts, &others);
-    let served_to = |folder| served.get(folder).map_or(&[][..], Vec::as_slice);
-    let runs = runs::by_folder(workflows.runs.iter().chain(&scripts));
-    for (candidate, is_root) in
-        candidates.iter().zip(&mut is_root).filter(|(candidate, is_root)| !**is_root && candidate.may_be_root())
-    {
-        let folder = candidate.folder();
-        *is_root = runs.contains_key(folder) || has_var_file(modules, folder, served_to(folder));
-    }
-
-    let workspace_readers = workspace_readers(&candidates);
-    let deployments_of = |(candidate, _): (&Candidate, _)| {
+    let mut candidates = candidates(&loaded, &survey, &places);
+    let served = settle_roots(&mut candidates, &survey, |folder| runs.contains_key(folder));
+    let workspace_readers = workspace_readers(&loaded, earlier);
+    let workspace_users = with_callers(&workspace_readers, &candidates);
+    let conclude = |candidate: &Candidate| {
         let folder = candidate.folder();
         let runs = runs.get(folder).map_or(&[][..], Vec::as_slice);
         let served = served.get(folder).map_or(&[][..], Vec::as_slice);
-        let reads_workspace = workspace_readers.contains(folder);
-        Root { modules, settings, candidate, served, runs, reads_workspace }.deployments()
+        let root =
+            Root { modules, settings, candidate, served, runs, reads_workspace: workspace_users.contains(folder) };
+        let known = earlier.and_then(|earlier| earlier.conclusion(&root));
+        (folder.clone(), known.unwrap_or_else(|| Arc::new(Conclusion::new(&root))))
     };
-    let roots = candidates.par_iter().zip(&is_root).filter(|(candidate, is_root)| **is_root && !candidate.is_unit);
-    let mut deployments: Vec<Deployment> = roots.flat_map_iter(deployments_of).collect();
+    let roots = candidates.par_iter().filter(|candidate| candidate.is_root && !candidate.is_unit);
+    let conclusions: FxHashMap<_, _> = roots.map(conclude).collect();
+
+    let mut deployments: Vec<_> = conclusions.values().flat_map(|root| &root.deployments).cloned().collect();
     forget_assumed_states(&mut deployments, modules, settings);
     let deployed_units = units.par_iter().filter(|unit| !unit.is_template && !unit.is_skipped);
-    deployments
-        .par_extend(deployed_units.map(|unit| units::deployment(unit, &places[&unit.folder], modules, settings)));
+    deployments.par_extend(
+        deployed_units.map(|unit| Arc::new(units::deployment(unit, &places[&unit.folder], modules, settings))),
+    );
     deployments.sort_by(|left, right| left.root.cmp(&right.root));
 
-    let folders =
-        candidates.into_iter().zip(is_root).map(|(candidate, is_root)| folder(candidate, is_root, settings)).collect();
-    Layout { folders, deployments: deployments.into_iter().map(Arc::new).collect(), workflows, scripts }
+    let folders = candidates.into_iter().map(|candidate| folder(candidate, settings)).collect();
+    let memory = Memory { settings: settings.clone(), units, marks, workspace_readers, conclusions };
+    Layout { folders, deployments, workflows, scripts, memory }
+}
+
+/// Decides which candidates are roots, and gives the files that serve each. Those files may be what makes one a root.
+fn settle_roots(
+    candidates: &mut [Candidate],
+    survey: &Survey,
+    is_run: impl Fn(&RepoPath) -> bool,
+) -> FxHashMap<RepoPath, Vec<Served>> {
+    let is_alone = candidates.len() == 1;
+    candidates
+        .par_iter_mut()
+        .for_each(|candidate| candidate.is_root = candidate.is_evident_root(survey.settings, is_alone));
+    let is_host = |candidate: &&Candidate| !candidate.is_unit && (candidate.is_root || candidate.may_be_root());
+    let hosts: Vec<&Candidate> = candidates.iter().filter(is_host).collect();
+    let called = candidates.iter().filter(|candidate| !candidate.callers.is_empty() || candidate.place.is_in_library);
+    let around_units = survey.units.iter().flat_map(|unit| places::ancestry(&unit.folder));
+    let others = called.map(|candidate| candidate.folder().clone()).chain(around_units).collect();
+    let served = input_files::assign(survey.modules, &hosts, &others);
+    for candidate in candidates.iter_mut().filter(|candidate| !candidate.is_root && candidate.may_be_root()) {
+        let folder = candidate.folder();
+        candidate.is_root =
+            is_run(folder) || has_var_file(survey.modules, folder, served.get(folder).map_or(&[], Vec::as_slice));
+    }
+    served
 }
 
 fn candidates(loaded: &[Arc<Module>], survey: &Survey, places: &FxHashMap<&RepoPath, Place>) -> Vec<Candidate> {
@@ -84,6 +109,7 @@ fn candidates(loaded: &[Arc<Module>], survey: &Survey, places: &FxHashMap<&RepoP
             has_real_caller: callers.iter().any(|caller| place.is_example || !places[caller].is_example),
             has_legacy_caller: callers.iter().any(|caller| folders::is_legacy(caller, settings)),
             is_unit: units.binary_search_by(|unit| unit.folder.cmp(&module.folder)).is_ok(),
+            is_root: false,
             place,
             callers,
         }
@@ -96,26 +122,32 @@ fn has_var_file(modules: &Modules, folder: &RepoPath, served: &[Served]) -> bool
         || !input_files::automatic(modules.snapshot(), folder).is_empty()
 }
 
-/// The folders that read `terraform.workspace`, themselves or in a module that they call.
-fn workspace_readers(candidates: &[Candidate]) -> FxHashSet<&RepoPath> {
-    let mut pending: Vec<&RepoPath> = candidates
-        .par_iter()
-        .filter(|candidate| workspaces::is_read_by(&candidate.module))
-        .map(Candidate::folder)
-        .collect();
-    let mut readers = FxHashSet::default();
+/// The folders whose own files read `terraform.workspace`.
+fn workspace_readers(loaded: &[Arc<Module>], earlier: Option<&Earlier>) -> FxHashSet<RepoPath> {
+    let is_reader = |module: &&Arc<Module>| {
+        earlier
+            .and_then(|earlier| earlier.reads_workspace(&module.folder))
+            .unwrap_or_else(|| workspaces::is_read_by(module))
+    };
+    loaded.par_iter().filter(is_reader).map(|module| module.folder.clone()).collect()
+}
+
+/// These folders, and all that call them by any way.
+fn with_callers<'a>(folders: &'a FxHashSet<RepoPath>, candidates: &'a [Candidate]) -> FxHashSet<&'a RepoPath> {
+    let mut pending: Vec<&RepoPath> = folders.iter().collect();
+    let mut reached = FxHashSet::default();
     while let Some(folder) = pending.pop() {
         let found = candidates.binary_search_by(|candidate| candidate.folder().cmp(folder));
-        if let (true, Ok(index)) = (readers.insert(folder), found) {
+        if let (true, Ok(index)) = (reached.insert(folder), found) {
             pending.extend(&candidates[index].callers);
         }
     }
-    readers
+    reached
 }
 
 /// Deployments that take one address from the very same line are told apart by something that the project does not
 /// hold, such as a workspace chosen by hand. So their addresses are unknown, unless the settings spell them out.
-fn forget_assumed_states(deployments: &mut [Deployment], modules: &Modules, settings: &Settings) {
+fn forget_assumed_states(deployments: &mut [Arc<Deployment>], modules: &Modules, settings: &Settings) {
     let mut users: FxHashMap<(StateAddress, RepoPath), Vec<usize>> = FxHashMap::default();
     for (index, deployment) in deployments.iter().enumerate() {
         let is_declared = settings.deployments.iter().any(|declared| declared.root == deployment.root);
@@ -124,12 +156,12 @@ fn forget_assumed_states(deployments: &mut [Deployment], modules: &Modules, sett
         users.entry((state.clone(), naming_file.unwrap_or(&deployment.root).clone())).or_default().push(index);
     }
     for index in users.into_values().filter(|users| users.len() > 1).flatten() {
-        deployments[index].state = None;
+        Arc::make_mut(&mut deployments[index]).state = None;
     }
 }
 
-fn folder(candidate: Candidate, is_root: bool, settings: &Settings) -> (RepoPath, Folder) {
-    let Candidate { module, place, callers, .. } = candidate;
-    let environment = place.label.map(|label| settings.with_declared_tier(label.environment));
+fn folder(candidate: Candidate, settings: &Settings) -> (RepoPath, Folder) {
+    let Candidate { module, place, callers, is_root, .. } = candidate;
+    let environment = place.label.map(|label| settings.with_final_tier(label.environment));
     (module.folder.clone(), Folder { module, is_root, callers, environment, is_example: place.is_example })
 }

@@ -149,7 +149,7 @@ impl Root<'_> {
         };
         let environment = environment.map(|environment| {
             let stated = || names::agreed_tier(&scope.stated_environments());
-            self.settings.with_declared_tier(Environment { tier: environment.tier.or_else(stated), ..environment })
+            self.settings.with_final_tier(Environment { tier: environment.tier.or_else(stated), ..environment })
         });
         let is_whole =
             module.is_complete() && draft.backend_files.iter().all(|path| self.modules.parse(path).problem.is_none());

@@ -14,7 +14,7 @@ use crate::places::Place;
 static LOCAL_SOURCE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\bsource"?\s*[=:]\s*"(\.\.?/[^"\r\n]*)"#));
 static BACKEND: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)^\s*(backend\s+"|cloud\s*\{)"#));
 
-/// A module folder, before it is known whether it is a root.
+/// A module folder, while it is being decided whether it is a root.
 pub(crate) struct Candidate {
     pub(crate) module: Arc<Module>,
     pub(crate) place: Place,
@@ -24,6 +24,7 @@ pub(crate) struct Candidate {
     pub(crate) has_legacy_caller: bool,
     /// Whether Terragrunt runs here.
     pub(crate) is_unit: bool,
+    pub(crate) is_root: bool,
 }
 
 /// Every module of the project, sorted by folder.
@@ -92,8 +93,15 @@ impl Candidate {
             // Terragrunt fills in an empty block, so modules written for it have one.
             return module.backend.as_ref().is_some_and(|block| !is_empty(block));
         }
-        if self.has_backend() || self.has_provider() || settings.legacy.contains(folder) {
+        if self.has_backend() || settings.legacy.contains(folder) {
             return true;
+        }
+        if self.has_provider() {
+            // Providers with nothing to apply are there to be linked or copied into roots.
+            return self.may_be_root() || is_alone || self.place.environment().is_some();
+        }
+        if folder.file_name().starts_with('.') && folder.parent().is_some_and(|parent| !parent.is_top()) {
+            return false;
         }
         let needs_inputs = required_variables(module).next().is_some();
         if is_alone && folder.is_top() {

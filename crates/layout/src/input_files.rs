@@ -20,6 +20,7 @@ const FILLER: &str = "auto azurerm backend backends cfg conf config configs conf
     tfconfig tfstate tfvars tofu value values var variable variables vars workspace workspaces";
 
 /// A var-file or backend file that Terraform does not load by itself.
+#[derive(Debug)]
 pub(crate) struct InputFile {
     pub(crate) parsed: Arc<Parsed>,
     pub(crate) is_backend: bool,
@@ -28,14 +29,14 @@ pub(crate) struct InputFile {
 }
 
 /// A file that serves a root.
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Served {
     pub(crate) file: Arc<InputFile>,
     pub(crate) tie: Tie,
 }
 
 /// Why a file is taken to serve a root.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tie {
     /// It lies in the root's folder or below.
     Inside,
@@ -100,6 +101,12 @@ pub(crate) fn is_automatic(path: &RepoPath) -> bool {
     let name = path.file_name();
     let name = name.strip_suffix(".json").unwrap_or(name);
     name == "terraform.tfvars" || name.ends_with(".auto.tfvars")
+}
+
+impl PartialEq for InputFile {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.parsed, &other.parsed) && self.way == other.way
+    }
 }
 
 impl InputFile {
@@ -222,7 +229,7 @@ fn root_name(name: &str, drops_filler: bool) -> String {
     words::split(name).into_iter().map(|word| word.text).filter(is_kept).collect::<Vec<_>>().join("-")
 }
 
-fn is_var_file(path: &RepoPath) -> bool {
+pub(crate) fn is_var_file(path: &RepoPath) -> bool {
     path.as_str().ends_with(".tfvars") || path.as_str().ends_with(".tfvars.json")
 }
 

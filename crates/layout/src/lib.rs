@@ -3,8 +3,10 @@
 //! This crate reads paths and the few expressions that decide those. It expands no resource and knows no rule.
 
 mod backend;
+mod contents;
 mod discover;
 mod draft;
+mod earlier;
 mod folders;
 mod input_files;
 mod model;
@@ -22,7 +24,7 @@ mod words;
 mod workspaces;
 
 pub use backend::Backend;
-pub use discover::discover;
+pub use discover::{discover, rediscover};
 pub use model::{Deployment, Environment, Folder, Layout, Tier, Workspace};
 pub use settings::{DeclaredDeployment, EnvironmentSettings, Settings};
 pub use state::StateAddress;

@@ -10,6 +10,7 @@ use infralint_syntax::Name;
 use infralint_terragrunt::Unit;
 use infralint_workflow::{Run, Workflows};
 
+use crate::earlier::Memory;
 use crate::{Backend, StateAddress, names};
 
 /// The structure of one project.
@@ -21,9 +22,10 @@ pub struct Layout {
     /// Sorted by root, environment and label.
     pub deployments: Vec<Arc<Deployment>>,
     /// What its CI runs.
-    pub workflows: Workflows,
+    pub workflows: Arc<Workflows>,
     /// What its shell scripts and Makefiles run.
     pub scripts: Vec<Run>,
+    pub(crate) memory: Memory,
 }
 
 impl Layout {

@@ -32,6 +32,25 @@ const EVERYDAY: &[&[&str]] = &[
     &["sit"],
 ];
 
+/// Words that are no sign of an environment, but put a name that is known to be one below production.
+const LOWER: &[&str] = &[
+    "e2e",
+    "ephemeral",
+    "experimental",
+    "hml",
+    "homolog",
+    "ithc",
+    "lab",
+    "local",
+    "nonlive",
+    "pen",
+    "playground",
+    "poc",
+    "pre",
+    "recette",
+    "research",
+];
+
 const SHARED: &[&str] = &["shared", "global", "common", "bootstrap"];
 
 /// An environment's name inside a longer text.
@@ -116,6 +135,17 @@ pub fn is_placeholder(text: &str) -> bool {
     let is_order =
         !text.chars().any(char::is_lowercase) && matches!(words[..], ["update" | "replace" | "insert" | "enter", ..]);
     is_order || words == ["todo"] || words.iter().any(is_marker) || words.windows(2).any(is_request)
+}
+
+/// The tier of a name that is known to be an environment's, for which fainter signs are enough.
+pub(crate) fn likely_tier(name: &str) -> Option<Tier> {
+    let words = words::split(name);
+    match words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>()[..] {
+        [.., "non" | "pre", "live"] => Some(Tier::NonProduction),
+        [.., "live"] | ["pro"] => Some(Tier::Production),
+        [.., last] if LOWER.contains(&without_number(last)) => Some(Tier::NonProduction),
+        _ => None,
+    }
 }
 
 /// The tier of the names that have one, if they agree.

@@ -6,11 +6,12 @@ use infralint_scan::RepoPath;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::siblings::{self, Mark, Survey};
+use crate::contents::Survey;
+use crate::siblings::{self, Mark};
 use crate::{Environment, Tier};
 
 /// What all the folders on the way to one folder add up to.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Place {
     pub(crate) label: Option<Label>,
     pub(crate) is_example: bool,
@@ -19,7 +20,7 @@ pub(crate) struct Place {
 }
 
 /// An environment that a path names.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Label {
     pub(crate) environment: Environment,
     pub(crate) strength: Strength,
@@ -41,13 +42,20 @@ pub(crate) enum Strength {
     Declared,
 }
 
-/// The place of each of the survey's folders.
-pub(crate) fn locate(survey: &Survey) -> Vec<Place> {
-    let Survey { settings, folders, .. } = survey;
-    let marks: FxHashMap<RepoPath, Mark> = families(folders)
+/// The folders whose names mean something.
+pub(crate) type Marks = FxHashMap<RepoPath, Mark>;
+
+/// Judges the name of every folder on the way to any of the survey's.
+pub(crate) fn mark(survey: &Survey) -> Marks {
+    families(survey.folders)
         .par_iter()
         .flat_map_iter(|(parent, children)| siblings::mark(survey, parent, children))
-        .collect();
+        .collect()
+}
+
+/// The place of each of the survey's folders.
+pub(crate) fn locate(survey: &Survey, marks: &Marks) -> Vec<Place> {
+    let Survey { settings, folders, .. } = survey;
     let place_of = |folder: &RepoPath| {
         let mut way: Vec<RepoPath> = ancestry(folder).collect();
         way.reverse();

@@ -1,12 +1,19 @@
 //! Uses the commands of workflows and scripts as evidence.
 
+use std::sync::Arc;
+
 use infralint_expr::{HopKind, Value};
 use infralint_scan::{Entry, RepoPath, Snapshot};
-use infralint_workflow::{BackendConfig, Run, Tool};
+use infralint_workflow::{BackendConfig, Run, Tool, Workflows};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::draft::Draft;
 use crate::{Settings, Workspace, backend, input_files, names, scope, variants, workspaces};
+
+/// What the project's workflows run, and what its scripts do.
+pub(crate) fn read_all(snapshot: &Snapshot) -> (Arc<Workflows>, Vec<Run>) {
+    rayon::join(|| Arc::new(infralint_workflow::read(snapshot)), || infralint_workflow::scripts(snapshot))
+}
 
 /// The runs that plan or apply each folder with Terraform or OpenTofu.
 pub(crate) fn by_folder<'a>(runs: impl Iterator<Item = &'a Run>) -> FxHashMap<&'a RepoPath, Vec<&'a Run>> {

@@ -30,7 +30,7 @@ pub struct EnvironmentSettings {
 }
 
 /// A deployment spelt out in full.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DeclaredDeployment {
     /// The folder where Terraform runs.
     pub root: RepoPath,
@@ -45,6 +45,17 @@ pub struct DeclaredDeployment {
 }
 
 impl Settings {
+    /// Whether the two are equal apart from their environments' paths, which cannot be compared.
+    pub(crate) fn agrees_with(&self, other: &Self) -> bool {
+        let tiers = |settings: &Self| -> Vec<_> {
+            settings.environments.iter().map(|(name, declared)| (name.clone(), declared.tier)).collect()
+        };
+        tiers(self) == tiers(other)
+            && self.deployments == other.deployments
+            && self.legacy == other.legacy
+            && self.environment_variables == other.environment_variables
+    }
+
     /// The declared environment whose paths cover this folder. `stacks/a/**` covers `stacks/a` itself.
     pub(crate) fn environment_at(&self, folder: &RepoPath) -> Option<&str> {
         let covers = |paths: &GlobSet| {
@@ -60,9 +71,10 @@ impl Settings {
             .max_by_key(|name| name.len())
     }
 
-    /// The same environment, with its declared tier if it has one.
-    pub(crate) fn with_declared_tier(&self, environment: Environment) -> Environment {
+    /// The same environment with its declared tier or, if it has none at all, the one that its name hints at.
+    pub(crate) fn with_final_tier(&self, environment: Environment) -> Environment {
         let declared = self.environments.iter().find(|(name, _)| name.eq_ignore_ascii_case(&environment.name));
-        Environment { tier: declared.and_then(|(_, declared)| declared.tier).or(environment.tier), ..environment }
+        let tier = declared.and_then(|(_, declared)| declared.tier).or(environment.tier);
+        Environment { tier: tier.or_else(|| names::likely_tier(&environment.name)), ..environment }
     }
 }

@@ -1,22 +1,16 @@
 //! Judges each folder's name beside those of its siblings.
 
-use std::cell::OnceCell;
-use std::sync::Arc;
-
-use infralint_module::{Modules, Source};
 use infralint_scan::RepoPath;
-use infralint_syntax::Name;
-use infralint_terragrunt::Unit;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use crate::contents::{Contents, Survey};
 use crate::names::{self, Meaning};
-use crate::places::{self, Label, Strength};
-use crate::scope::RootScope;
+use crate::places::{Label, Strength};
 use crate::words::{self, Word};
-use crate::{Environment, Settings, Tier, units};
+use crate::{Environment, Tier};
 
-/// A folder's environment is read from this many of the modules in it, and compared with this many siblings.
+/// A folder is compared with this many siblings.
 const SAMPLE: usize = 8;
 
 /// What one folder's name means.
@@ -29,16 +23,6 @@ pub(crate) enum Mark {
     Library,
     /// `envs`, `live`.
     Environments,
-}
-
-/// The project whose folders are judged.
-pub(crate) struct Survey<'a> {
-    pub(crate) modules: &'a Modules,
-    pub(crate) settings: &'a Settings,
-    /// Its modules and units, sorted.
-    pub(crate) folders: &'a [RepoPath],
-    /// Sorted by folder.
-    pub(crate) units: &'a [Arc<Unit>],
 }
 
 /// The marks of those `children` of `parent` whose names mean something.
@@ -179,7 +163,7 @@ impl<'a> Family<'a> {
         if names::holds_environments(name) {
             return Some(Mark::Environments);
         }
-        let contents = Contents { survey: self.survey, folder: member.path, stated: OnceCell::new() };
+        let contents = Contents::new(self.survey, member.path);
         (self.familiar(member, &contents).or_else(|| self.shared(member)))
             .or_else(|| matches!(name, "test" | "testing").then_some(Mark::Examples))
             .or_else(|| self.invented(member, &contents))
@@ -274,68 +258,6 @@ impl<'a> Family<'a> {
     /// Some of the members whose names are this stem and a plain environment word.
     fn twins(&self, stem: &str) -> impl Iterator<Item = (&'a Member<'a>, &'a Reading)> + use<'a, '_> {
         self.by_stem.get(stem).into_iter().flatten().copied().take(SAMPLE)
-    }
-}
-
-/// What the modules in a folder say about it.
-struct Contents<'a> {
-    survey: &'a Survey<'a>,
-    folder: &'a RepoPath,
-    stated: OnceCell<Vec<Name>>,
-}
-
-impl Contents<'_> {
-    fn states(&self, name: &str) -> bool {
-        self.stated().iter().any(|stated| names::same_environment(stated, name))
-    }
-
-    fn tier(&self) -> Option<Tier> {
-        names::agreed_tier(self.stated())
-    }
-
-    fn stated(&self) -> &[Name] {
-        self.stated.get_or_init(|| {
-            let modules = self.survey.modules;
-            let stated = |folder| RootScope::automatic(modules, &modules.load(folder)).stated_environments();
-            let units = places::under(self.survey.units, self.folder, |unit| &unit.folder).take(SAMPLE);
-            let in_modules = self.survey.under(self.folder).take(SAMPLE).flat_map(stated);
-            units.flat_map(|unit| units::stated_environments(unit)).chain(in_modules).collect()
-        })
-    }
-
-    fn has_remote_state(&self) -> bool {
-        let module = self.survey.modules.load(self.folder);
-        module.backend.as_ref().is_some_and(|block| block.label().is_none_or(|kind| &**kind != "local"))
-    }
-
-    /// Whether the two folders have at least half of their subfolders, module calls and resources in common.
-    fn resembles(&self, other: &RepoPath) -> bool {
-        let (ours, theirs) = (self.survey.parts(self.folder), self.survey.parts(other));
-        !ours.is_empty() && ours.intersection(&theirs).count() * 2 >= ours.len().max(theirs.len())
-    }
-}
-
-impl Survey<'_> {
-    fn under(&self, folder: &RepoPath) -> impl Iterator<Item = &RepoPath> {
-        places::under(self.folders, folder, |path| path)
-    }
-
-    fn parts(&self, top: &RepoPath) -> FxHashSet<String> {
-        let mut parts = FxHashSet::default();
-        for folder in self.under(top) {
-            if folder != top {
-                parts.insert(folder.relative_to(top));
-                continue;
-            }
-            let module = self.modules.load(folder);
-            parts.extend(module.resources.keys().map(ToString::to_string));
-            parts.extend(module.calls.values().filter_map(|call| match &call.source {
-                Source::Local(path) => Some(path.file_name().to_owned()),
-                Source::Remote { address, .. } => address.split('?').next().map(str::to_owned),
-                Source::Unknown => None,
-            }));
-        }
-        parts
     }
 }
 

@@ -8,15 +8,22 @@ use infralint_scan::RepoPath;
 use infralint_terragrunt::Unit;
 use rayon::prelude::*;
 
+use crate::earlier::Earlier;
 use crate::places::Place;
 use crate::scope::{self, RootScope};
 use crate::{Backend, Deployment, Environment, Settings, Workspace, draft, folders, input_files, names};
 
 /// Every unit of the project, sorted by folder.
-pub(crate) fn load(modules: &Modules, settings: &Settings) -> Vec<Arc<Unit>> {
+pub(crate) fn load(modules: &Modules, settings: &Settings, earlier: Option<&Earlier>) -> Vec<Arc<Unit>> {
     let variables = &settings.environment_variables;
-    let folders = infralint_terragrunt::units(modules, variables);
-    folders.par_iter().map(|folder| Arc::new(Unit::load(modules, folder, variables))).collect()
+    let folders =
+        earlier.and_then(Earlier::unit_folders).unwrap_or_else(|| infralint_terragrunt::units(modules, variables));
+    let load = |folder| {
+        earlier
+            .and_then(|earlier| earlier.unit(folder))
+            .unwrap_or_else(|| Arc::new(Unit::load(modules, folder, variables)))
+    };
+    folders.par_iter().map(load).collect()
 }
 
 /// The folder that a unit runs or, if its file does not parse, seems to.
@@ -42,7 +49,7 @@ pub(crate) fn deployment(unit: &Arc<Unit>, place: &Place, modules: &Modules, set
     };
     let environment = environment.map(|environment| {
         let stated = || names::agreed_tier(&stated_environments(unit));
-        settings.with_declared_tier(Environment { tier: environment.tier.or_else(stated), ..environment })
+        settings.with_final_tier(Environment { tier: environment.tier.or_else(stated), ..environment })
     });
     let workspace = match declared.and_then(|declared| declared.workspace.as_deref()) {
         Some(name) => Workspace::named(name),

@@ -17,9 +17,10 @@ pub struct Modules {
     loaded: Arc<Loaded>,
     /// What another snapshot of the project loaded. Whatever has not changed is taken from it.
     earlier: Option<Arc<Loaded>>,
+    changed: Vec<RepoPath>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Loaded {
     files: Memo<RepoPath, Arc<Parsed>>,
     modules: Memo<RepoPath, Arc<Module>>,
@@ -30,12 +31,21 @@ type Memo<K, V> = DashMap<K, V, FxBuildHasher>;
 impl Modules {
     /// Nothing loaded yet.
     pub fn new(snapshot: Snapshot) -> Self {
-        Self { snapshot, trees: Memo::default(), loaded: Arc::default(), earlier: None }
+        Self { snapshot, trees: Memo::default(), loaded: Arc::default(), earlier: None, changed: Vec::new() }
     }
 
     /// The modules of another snapshot of the same project. A file or module that is unchanged is the same `Arc` in both.
     pub fn for_snapshot(&self, snapshot: Snapshot) -> Self {
-        Self { earlier: Some(Arc::clone(&self.loaded)), ..Self::new(snapshot) }
+        let changed = snapshot.changed_from(&self.snapshot);
+        // Listings may also differ by what is excluded, which is no change to any file.
+        let is_listed_alike = snapshot.files() == self.snapshot.files();
+        let loaded = if is_listed_alike { self.loaded.without(&changed) } else { Loaded::default() };
+        Self { loaded: Arc::new(loaded), earlier: Some(Arc::clone(&self.loaded)), changed, ..Self::new(snapshot) }
+    }
+
+    /// The files that differ from those of the modules that [`Self::for_snapshot`] was called on, sorted.
+    pub fn changed(&self) -> &[RepoPath] {
+        &self.changed
     }
 
     /// The files behind the modules.
@@ -71,6 +81,17 @@ impl Modules {
                 Arc::new(Parsed::from_tree(file, tree))
             })
         })
+    }
+}
+
+impl Loaded {
+    fn without(&self, changed: &[RepoPath]) -> Self {
+        let rest = self.clone();
+        for path in changed {
+            rest.files.remove(path);
+            path.parent().and_then(|folder| rest.modules.remove(&folder));
+        }
+        rest
     }
 }
 

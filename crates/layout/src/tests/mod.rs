@@ -1,3 +1,4 @@
+mod edits;
 mod folders;
 mod names;
 mod settings;

@@ -1,0 +1,102 @@
+//! What the code in a folder says about the folder's name.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use infralint_module::{Module, Modules, Source};
+use infralint_scan::RepoPath;
+use infralint_syntax::Name;
+use infralint_terragrunt::Unit;
+use rustc_hash::FxHashSet;
+
+use crate::scope::RootScope;
+use crate::{Settings, Tier, names, places, units};
+
+/// A folder's environment is read from this many of the modules in it.
+const SAMPLE: usize = 8;
+
+/// The project whose folders are judged.
+pub(crate) struct Survey<'a> {
+    pub(crate) modules: &'a Modules,
+    pub(crate) settings: &'a Settings,
+    /// Its modules and units, sorted.
+    pub(crate) folders: &'a [RepoPath],
+    /// Sorted by folder.
+    pub(crate) units: &'a [Arc<Unit>],
+}
+
+/// The modules and units in and below one folder.
+pub(crate) struct Contents<'a> {
+    survey: &'a Survey<'a>,
+    folder: &'a RepoPath,
+    stated: OnceCell<Vec<Name>>,
+}
+
+/// All that [`Contents`] reads from one module. While that stays the same, so does the meaning of every name.
+pub(crate) fn testimony(modules: &Modules, folder: &RepoPath) -> impl PartialEq + use<> {
+    let module = modules.load(folder);
+    (stated_by(modules, folder), has_remote_state(&module), parts_of(&module).collect::<Vec<_>>())
+}
+
+impl<'a> Contents<'a> {
+    pub(crate) fn new(survey: &'a Survey<'a>, folder: &'a RepoPath) -> Self {
+        Self { survey, folder, stated: OnceCell::new() }
+    }
+
+    pub(crate) fn states(&self, name: &str) -> bool {
+        self.stated().iter().any(|stated| names::same_environment(stated, name))
+    }
+
+    pub(crate) fn tier(&self) -> Option<Tier> {
+        names::agreed_tier(self.stated())
+    }
+
+    /// What they call their environments.
+    pub(crate) fn stated(&self) -> &[Name] {
+        self.stated.get_or_init(|| {
+            let units = places::under(self.survey.units, self.folder, |unit| &unit.folder).take(SAMPLE);
+            let folders = self.survey.under(self.folder).take(SAMPLE);
+            let in_modules = folders.flat_map(|folder| stated_by(self.survey.modules, folder));
+            units.flat_map(|unit| units::stated_environments(unit)).chain(in_modules).collect()
+        })
+    }
+
+    pub(crate) fn has_remote_state(&self) -> bool {
+        has_remote_state(&self.survey.modules.load(self.folder))
+    }
+
+    /// Whether the two folders have at least half of their subfolders, module calls and resources in common.
+    pub(crate) fn resembles(&self, other: &RepoPath) -> bool {
+        let (ours, theirs) = (self.survey.parts(self.folder), self.survey.parts(other));
+        !ours.is_empty() && ours.intersection(&theirs).count() * 2 >= ours.len().max(theirs.len())
+    }
+}
+
+impl Survey<'_> {
+    fn under(&self, folder: &RepoPath) -> impl Iterator<Item = &RepoPath> {
+        places::under(self.folders, folder, |path| path)
+    }
+
+    fn parts(&self, top: &RepoPath) -> FxHashSet<String> {
+        let below = self.under(top).filter(|folder| *folder != top).map(|folder| folder.relative_to(top));
+        parts_of(&self.modules.load(top)).chain(below).collect()
+    }
+}
+
+fn stated_by(modules: &Modules, folder: &RepoPath) -> Vec<Name> {
+    RootScope::automatic(modules, &modules.load(folder)).stated_environments()
+}
+
+fn has_remote_state(module: &Module) -> bool {
+    module.backend.as_ref().is_some_and(|block| block.label().is_none_or(|kind| &**kind != "local"))
+}
+
+/// Its resources' addresses and its calls' sources.
+fn parts_of(module: &Module) -> impl Iterator<Item = String> {
+    let sources = module.calls.values().filter_map(|call| match &call.source {
+        Source::Local(path) => Some(path.file_name().to_owned()),
+        Source::Remote { address, .. } => address.split('?').next().map(str::to_owned),
+        Source::Unknown => None,
+    });
+    module.resources.keys().map(ToString::to_string).chain(sources)
+}
