@@ -27,8 +27,9 @@ pub use rule::{Change, Context, Metadata, Rule};
 pub use suggest::nearest;
 pub use {
     infralint_address as address, infralint_catalog as catalog, infralint_eval as eval, infralint_expr as expr,
-    infralint_layout as layout, infralint_module as module, infralint_recorded as recorded, infralint_scan as scan,
-    infralint_syntax as syntax, infralint_terragrunt as terragrunt, infralint_workflow as workflow,
+    infralint_layout as layout, infralint_module as module, infralint_plan as plan, infralint_recorded as recorded,
+    infralint_scan as scan, infralint_syntax as syntax, infralint_terragrunt as terragrunt,
+    infralint_workflow as workflow,
 };
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use infralint_eval::{Evaluation, Project};
 use infralint_layout::Folder;
+use infralint_plan::Prediction;
 
 use crate::{Config, Finding, Severity};
 
@@ -31,6 +32,8 @@ pub struct Change<'a> {
     pub base: &'a Project,
     /// The revision under review.
     pub head: &'a Project,
+    /// What Terraform would plan in each deployment that differs between the two.
+    pub prediction: &'a Prediction,
 }
 
 /// What a rule works with besides its subject.

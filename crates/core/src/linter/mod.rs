@@ -89,7 +89,8 @@ impl Linter {
 
     /// Runs the rules on `head`, and those that judge changes too if there is a `base`.
     pub fn check(&self, head: &Project, base: Option<&Project>) -> Report {
-        let change = base.map(|base| Change { base, head });
+        let prediction = base.map(|base| infralint_plan::predict(base, head)).unwrap_or_default();
+        let change = base.map(|base| Change { base, head, prediction: &prediction });
         let (outcome, mut suppressions) = rayon::join(|| self.run(head, change.as_ref()), || Suppressions::read(head));
 
         let sift = |findings: Vec<Finding>, suppressions: &mut Suppressions<'_>| -> Vec<Finding> {
@@ -101,6 +102,7 @@ impl Linter {
 
         let mut crashes = outcome.crashes;
         crashes.extend([head].into_iter().chain(base).flat_map(Project::crashes).cloned());
+        crashes.extend(prediction.crashes);
         crashes.sort();
         crashes.dedup();
         Report { findings: merge::merge(findings), summary: Summary::of(head), crashes }

@@ -1,0 +1,148 @@
+//! Comparing the nested blocks of one kind.
+
+use infralint_catalog::{Block, Nesting, Replacement};
+use infralint_expr::Value;
+
+use super::Verdict;
+use super::attributes::{Pair, change, entries};
+use crate::AttributeChange;
+
+/// How many changed blocks of a set are each tried against all the others. More are paired in order.
+const MATCHED_BLOCKS: usize = 100;
+
+impl Pair<'_> {
+    pub(super) fn blocks(
+        self,
+        path: &str,
+        block: &Block,
+        old: &Value,
+        new: &Value,
+        changes: &mut Vec<AttributeChange>,
+    ) {
+        let (Some(before), Some(after)) = (listed(old, block), listed(new, block)) else {
+            return self.differ.untyped(path, old, new, self.worst_inside(path, block), changes);
+        };
+        // An explicit empty list, as in `ingress = []`, does remove what the provider would keep.
+        if block.is_computed && new.is_null() {
+            return;
+        }
+        if block.is_truncated {
+            let old = if self.is_recorded() { projected(old, new) } else { old.clone() };
+            return self.differ.untyped(path, &old, new, block.adding, changes);
+        }
+        let is_open = if self.is_recorded() { after.is_empty() } else { block.is_computed && before.is_empty() };
+        let first = changes.len();
+        let (before, after) =
+            if block.nesting == Nesting::Set { self.unmatched(path, before, after, changes) } else { (before, after) };
+        for index in 0..before.len().max(after.len()) {
+            self.block(path, block, before.get(index), after.get(index), changes);
+        }
+        changes[first..].iter_mut().for_each(|change| change.is_certain &= !is_open || change.awaits.is_some());
+    }
+
+    fn block(
+        self,
+        path: &str,
+        block: &Block,
+        old: Option<&Value>,
+        new: Option<&Value>,
+        changes: &mut Vec<AttributeChange>,
+    ) {
+        let (absent, empty) = (Value::null(), Value::object([]));
+        let inside = self.differences(path, old.unwrap_or(&empty), new.unwrap_or(&empty));
+        let forces = match (old, new) {
+            (Some(_), Some(_)) => return changes.extend(inside),
+            (None, _) => block.adding,
+            (_, None) => block.removing,
+        };
+        // A state has blocks of defaults that no one wrote, and a provider may fill in just what is now written.
+        if inside.is_empty() && (self.is_recorded() || block.is_computed) {
+            return;
+        }
+        // Whether an element of a set may come or go is the block's own fact: its arguments never change in place.
+        let mut forcing =
+            inside.into_iter().filter(|it| it.forces == Replacement::Yes && block.nesting != Nesting::Set).peekable();
+        if forces != Replacement::Yes && forcing.peek().is_some() {
+            return changes.extend(forcing);
+        }
+        changes.push(change(path, old.unwrap_or(&absent), new.unwrap_or(&absent), Verdict::Different, forces));
+    }
+
+    /// Pairs the elements of two sets, the most alike first, and returns those left over on either side.
+    fn unmatched(
+        self,
+        path: &str,
+        mut old: Vec<Value>,
+        mut new: Vec<Value>,
+        changes: &mut Vec<AttributeChange>,
+    ) -> (Vec<Value>, Vec<Value>) {
+        for side in [&mut old, &mut new] {
+            let mut seen = rustc_hash::FxHashSet::default();
+            side.retain(|block| seen.insert(block.clone()));
+        }
+        let shared: rustc_hash::FxHashSet<Value> = old.iter().cloned().collect();
+        let (kept, new): (Vec<_>, Vec<_>) = new.into_iter().partition(|block| shared.contains(block));
+        kept.iter().for_each(|block| changes.extend(self.differences(path, block, block)));
+        let kept: rustc_hash::FxHashSet<Value> = kept.into_iter().collect();
+        old.retain(|block| !kept.contains(block));
+        if old.len().max(new.len()) > MATCHED_BLOCKS {
+            return (old, new);
+        }
+
+        let mut pairs = Vec::new();
+        for (before, old) in old.iter().enumerate() {
+            pairs.extend(new.iter().enumerate().map(|(after, new)| (self.differences(path, old, new), before, after)));
+        }
+        pairs.sort_by_key(|(differences, ..)| {
+            (differences.iter().filter(|it| it.is_certain).count(), differences.len())
+        });
+        let (mut old, mut new): (Vec<_>, Vec<_>) =
+            (old.into_iter().map(Some).collect(), new.into_iter().map(Some).collect());
+        for (differences, before, after) in pairs {
+            if old[before].is_some() && new[after].is_some() {
+                (old[before], new[after]) = (None, None);
+                changes.extend(differences);
+            }
+        }
+        (old.into_iter().flatten().collect(), new.into_iter().flatten().collect())
+    }
+
+    fn differences(self, path: &str, old: &Value, new: &Value) -> Vec<AttributeChange> {
+        let mut changes = Vec::new();
+        self.body(&format!("{path}."), old, new, &mut changes);
+        changes
+    }
+
+    /// What a change to blocks that cannot be listed may do.
+    fn worst_inside(self, path: &str, block: &Block) -> Replacement {
+        let prefix = format!("{path}.");
+        let inside = self.schema.attributes().filter(|(path, it)| path.starts_with(&prefix) && !it.is_computed_only());
+        let answers: Vec<_> = inside.map(|(_, it)| it.replacement).chain([block.adding, block.removing]).collect();
+        if answers.iter().all(|answer| *answer == answers[0]) { answers[0] } else { Replacement::Conditional }
+    }
+}
+
+/// The repeats of a block, which may also be written as an argument, unless they are not known.
+fn listed(value: &Value, block: &Block) -> Option<Vec<Value>> {
+    let repeats: Vec<Value> = match block.nesting {
+        _ if value.as_unknown().is_some() => return None,
+        Nesting::Map if value.is_mapping() => return None,
+        _ if value.is_mapping() => vec![value.clone()],
+        _ => value.items().collect(),
+    };
+    repeats.iter().all(Value::is_mapping).then_some(repeats)
+}
+
+/// What a state has, cut down to the names that the configuration sets.
+pub(super) fn projected(recorded: &Value, wanted: &Value) -> Value {
+    if recorded.is_mapping() && wanted.is_mapping() {
+        let set = entries(recorded, wanted).filter(|(.., wanted)| !wanted.is_null());
+        Value::object(set.map(|(name, recorded, wanted)| (name, projected(&recorded, &wanted))))
+    } else if recorded.is_sequence() && wanted.is_sequence() && recorded.len() == wanted.len() {
+        Value::tuple(recorded.items().zip(wanted.items()).map(|(recorded, wanted)| projected(&recorded, &wanted)))
+    } else if recorded.is_mapping() && wanted.len() == Some(1) {
+        projected(&Value::tuple([recorded.clone()]), wanted)
+    } else {
+        recorded.clone()
+    }
+}

@@ -1,0 +1,173 @@
+//! Rewriting the unknowns of both revisions so that equal things get equal terms.
+
+use std::cell::{OnceCell, RefCell};
+
+use infralint_address::{Endpoint, InstanceAddress, Mode};
+use infralint_eval::{Evaluation, Instance};
+use infralint_expr::{Symbol, Term, Value};
+use infralint_recorded::State;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Renames;
+
+/// Wraps an unknown of the base that `ignore_changes` carries into the head, where its symbols would mean other things.
+const AS_BEFORE: &str = "unchanged";
+
+/// A value of the base, fit to stand among those of the head.
+pub(crate) fn as_before(value: &Value) -> Value {
+    value.map_leaves(&mut |leaf| if leaf.is_wholly_known() { leaf } else { Value::applied(AS_BEFORE, [leaf]) })
+}
+
+pub(crate) fn is_as_before(term: &Term) -> bool {
+    matches!(term, Term::Apply(name, _) if &**name == AS_BEFORE)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Depth {
+    /// Resources have the head's addresses, and a data source is named by its arguments.
+    Renamed,
+    /// Also, an attribute that only repeats an argument or a default is that value.
+    Resolved,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Side {
+    Base,
+    Head,
+}
+
+pub(super) struct Symbols<'a> {
+    base: Option<&'a Evaluation>,
+    head: &'a Evaluation,
+    renames: &'a Renames,
+    /// The attributes that a state file gives, by the head's addresses.
+    recorded: Option<FxHashMap<InstanceAddress, &'a Value>>,
+    /// The head's addresses of the base's instances.
+    existing: OnceCell<FxHashSet<InstanceAddress>>,
+    data: RefCell<FxHashMap<(Side, Depth, InstanceAddress), Value>>,
+}
+
+impl<'a> Symbols<'a> {
+    pub(super) fn new(
+        base: Option<&'a Evaluation>,
+        state: Option<&'a State>,
+        head: &'a Evaluation,
+        renames: &'a Renames,
+    ) -> Self {
+        let recorded = state.map(|state| {
+            let current = state.objects.iter().filter(|object| object.deposed.is_none());
+            current.map(|object| (renamed(&object.address, renames), &object.attributes)).collect()
+        });
+        Self { base, head, renames, recorded, existing: OnceCell::new(), data: RefCell::default() }
+    }
+
+    pub(super) fn evaluations(&self) -> (Option<&'a Evaluation>, &'a Evaluation) {
+        (self.base, self.head)
+    }
+
+    pub(super) fn of_base(&self, value: &Value, depth: Depth) -> Value {
+        self.rewrite(value, Side::Base, depth)
+    }
+
+    pub(super) fn of_head(&self, value: &Value, depth: Depth) -> Value {
+        self.rewrite(value, Side::Head, depth)
+    }
+
+    /// Whether two rewritten terms are the identifiers of two objects of one type that both exist already.
+    pub(super) fn are_distinct(&self, old: &Term, new: &Term) -> bool {
+        let (Some((old, old_name)), Some((new, name))) = (attribute_read(old), attribute_read(new)) else {
+            return false;
+        };
+        let existing = self.existing.get_or_init(|| {
+            self.base.iter().flat_map(|base| &base.instances).map(|it| renamed(&it.address, self.renames)).collect()
+        });
+        (old_name, &old.resource.kind) == (name, &new.resource.kind)
+            && matches!(name, "id" | "arn")
+            && old != new
+            && [old, new].into_iter().all(|address| existing.contains(address) && !address.is_symbolic())
+    }
+
+    fn rewrite(&self, value: &Value, side: Side, depth: Depth) -> Value {
+        stacker::maybe_grow(2 << 20, 16 << 20, || value.substitute(&mut |term| self.replacement(term, side, depth)))
+    }
+
+    fn replacement(&self, term: &Term, side: Side, depth: Depth) -> Option<Value> {
+        if is_as_before(term) {
+            return Some(self.of_base(term.operands().first()?, depth));
+        }
+        if let Some((address, name)) = attribute_read(term) {
+            return match &self.recorded {
+                Some(recorded) => recorded.get(address)?.get(name),
+                None if depth == Depth::Resolved => {
+                    Some(self.rewrite(&echoed(self.instance(address, side)?, name)?, side, depth))
+                }
+                None => None,
+            };
+        }
+        let Term::Symbol(symbol) = term else { return None };
+        let address = match symbol {
+            Symbol::Instance(address) if address.resource.mode == Mode::Data => {
+                return self.data_source(address, side, depth);
+            }
+            Symbol::Instance(address) => Endpoint::Resource(address.clone()),
+            Symbol::Outputs(address) => Endpoint::Module(address.clone()),
+            _ => return None,
+        };
+        Some(Value::unknown(match self.renames.get(&address).filter(|_| side == Side::Base)?.clone() {
+            Endpoint::Resource(address) => Symbol::Instance(address),
+            Endpoint::Module(address) => Symbol::Outputs(address),
+        }))
+    }
+
+    /// A data source is read anew in every plan, so only its type and arguments matter.
+    fn data_source(&self, address: &InstanceAddress, side: Side, depth: Depth) -> Option<Value> {
+        let key = (side, depth, address.clone());
+        if let Some(known) = self.data.borrow().get(&key) {
+            return Some(known.clone());
+        }
+        let arguments = self.rewrite(&self.instance(address, side)?.attributes, side, depth);
+        let set = Value::object(arguments.entries().filter(|(_, value)| !value.is_null()));
+        let as_text = set.map_leaves(&mut |leaf| leaf.to_text().map_or(leaf, Value::from));
+        let read = Value::applied(&format!("data.{}", address.resource.kind), [as_text]);
+        self.data.borrow_mut().insert(key, read.clone());
+        Some(read)
+    }
+
+    fn instance(&self, address: &InstanceAddress, side: Side) -> Option<&'a Instance> {
+        if side == Side::Base { self.base?.instance(address) } else { self.head.instance(address) }
+    }
+}
+
+/// The instance and the name in a term such as `aws_vpc.main.id`.
+pub(crate) fn attribute_read(term: &Term) -> Option<(&InstanceAddress, &str)> {
+    let Term::Attribute(base, name) = term else { return None };
+    match base.as_unknown()?.term() {
+        Term::Symbol(Symbol::Instance(address)) => Some((address, name)),
+        _ => None,
+    }
+}
+
+/// The value of an attribute that is not configured, if it only repeats an argument or the provider's default.
+fn echoed(instance: &Instance, name: &str) -> Option<Value> {
+    let argument = match (instance.kind(), name) {
+        _ if instance.address.resource.mode != Mode::Managed => return None,
+        ("terraform_data", "output") => "input",
+        (kind, "id") => infralint_catalog::id_attribute(kind)?,
+        _ => name,
+    };
+    if instance.lifecycle.ignored.covers(argument) {
+        return None;
+    }
+    let attribute = infralint_catalog::resource(instance.kind(), instance.provider_major)?.attribute(argument)?;
+    match instance.get(argument) {
+        Some(value) => Some(value).filter(|_| argument != name),
+        None => attribute.default.as_ref().map(Value::from_json),
+    }
+}
+
+fn renamed(address: &InstanceAddress, renames: &Renames) -> InstanceAddress {
+    match renames.get(&Endpoint::Resource(address.clone())) {
+        Some(Endpoint::Resource(moved)) => moved.clone(),
+        _ => address.clone(),
+    }
+}

@@ -1,0 +1,61 @@
+//! `ignore_changes`, which keeps old values both in a resource and for its readers.
+
+use infralint_address::{InstanceAddress, Key};
+use infralint_eval::{Instance, Prior};
+use infralint_expr::Value;
+use rustc_hash::FxHashMap;
+
+use crate::compare::as_before;
+
+/// The old attributes of each instance that keeps some of them against its configuration.
+#[derive(Default)]
+pub(super) struct Held(FxHashMap<InstanceAddress, Value>);
+
+impl Held {
+    pub(super) fn insert(&mut self, address: &InstanceAddress, old: &Value) {
+        self.0.insert(address.clone(), old.clone());
+    }
+
+    pub(super) fn has_same_instances(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len() && self.0.keys().all(|address| other.0.contains_key(address))
+    }
+}
+
+impl Prior for Held {
+    fn attributes(&self, instance: &Instance) -> Option<Value> {
+        Some(held_back(self.0.get(&instance.address)?, instance))
+    }
+}
+
+/// The arguments of `new`, with the old value at each path that it ignores.
+pub(super) fn held_back(old: &Value, new: &Instance) -> Value {
+    new.lifecycle.ignored.0.iter().fold(new.attributes.clone(), |wanted, path| keep(old, &wanted, path))
+}
+
+fn keep(old: &Value, new: &Value, path: &[Key]) -> Value {
+    let Some((step, rest)) = path.split_first() else { return as_before(old) };
+    match step {
+        Key::Name(name) if new.is_mapping() || new.is_null() && old.is_mapping() => {
+            let entry = |object: &Value| match object.get(name) {
+                None if object.as_unknown().is_some() => Value::applied("[]", [object.clone(), name.clone().into()]),
+                entry => entry.unwrap_or_else(Value::null),
+            };
+            let kept = keep(&entry(old), &entry(new), rest);
+            if kept == entry(new) {
+                return new.clone();
+            }
+            let others = new.entries().filter(|(key, _)| key != name);
+            let object = Value::object(others.chain((!kept.is_null()).then(|| (name.clone(), kept))));
+            object.convert(&new.ty()).ok().filter(|typed| typed.len() == object.len()).unwrap_or(object)
+        }
+        // A block that may appear only once is read without an index.
+        Key::Name(_) if new.len() == Some(1) => keep(old, new, &[&[Key::Index(0)], path].concat()),
+        Key::Index(index) if new.is_sequence() => {
+            let Some(before) = old.items().nth(*index as usize) else { return new.clone() };
+            let item = |(item, position)| if position == *index { keep(&before, &item, rest) } else { item };
+            let tuple = Value::tuple(new.items().zip(0..).map(item));
+            tuple.convert(&new.ty()).ok().filter(|typed| *typed == tuple).unwrap_or(tuple)
+        }
+        _ => new.clone(),
+    }
+}

@@ -1,0 +1,110 @@
+//! Objects that the state has and the head still declares.
+
+use infralint_address::{Endpoint, Key};
+use infralint_catalog::Replacement;
+use infralint_eval::{Instance, Trigger};
+use infralint_expr::Value;
+
+use super::awaited::surely_changes;
+use super::{Round, ignored, previous};
+use crate::compare::Differ;
+use crate::moves::Placed;
+use crate::object::Object;
+use crate::path::Path;
+use crate::{Action, AttributeChange, Cause, Change};
+
+impl Round<'_> {
+    pub(super) fn kept(&self, path: &Path, placed: &Placed, wanted: Object) -> Option<Change> {
+        let mut change = Change::new(wanted.address(), Action::Move, true, wanted.location());
+        change.previous = previous(path, placed);
+        let awaited = |value: &Value| self.awaited(value);
+        let differ = Differ::new(&self.comparison, &awaited);
+        match (placed.object, wanted) {
+            _ if placed.is_presumed => change.is_certain = false,
+            (Object::Opaque(old), Object::Opaque(new)) => settle(&mut change, differ.calls(old, new)),
+            (Object::Instance(old), Object::Instance(new)) => {
+                self.update(&mut change, &old.attributes, new, |wanted| differ.instances(old, new, wanted));
+            }
+            (Object::Recorded(old), Object::Instance(new)) => {
+                self.update(&mut change, &old.attributes, new, |wanted| differ.recorded(&old.attributes, new, wanted));
+                if old.is_tainted {
+                    (change.action, change.is_certain, change.cause) = (Action::Replace, true, Some(Cause::Tainted));
+                }
+            }
+            _ => {}
+        }
+        if let Some(location) = self.changed_repetition(placed, wanted).filter(|_| !placed.is_presumed) {
+            change.cause = Some(Cause::Repetition(location));
+            change.is_certain = false;
+            if change.previous.is_none() && change.attributes.iter().all(|attribute| !attribute.is_certain) {
+                (change.action, change.attributes) = (Action::Delete, Vec::new());
+            }
+        }
+        change.is_certain &= change.action == Action::Move || !wanted.is_symbolic();
+        (change.action != Action::Move || change.previous.is_some()).then_some(change)
+    }
+
+    fn update(
+        &self,
+        change: &mut Change,
+        had: &Value,
+        new: &Instance,
+        differ: impl Fn(&Value) -> Vec<AttributeChange>,
+    ) {
+        let wanted = ignored::held_back(had, new);
+        settle(change, differ(&wanted));
+        if change.action != Action::Replace || !change.is_certain {
+            let fired = new.lifecycle.triggers.iter().filter_map(|trigger| self.fired(trigger));
+            if let Some((cause, is_certain)) = fired.max_by_key(|(_, is_certain)| *is_certain) {
+                (change.action, change.is_certain, change.cause) = (Action::Replace, is_certain, Some(cause));
+            }
+        }
+        // A replacement is made from the configuration alone.
+        if change.action != Action::Replace && wanted != new.attributes {
+            self.held.borrow_mut().insert(&new.address, had);
+        }
+    }
+
+    /// Only an update or a replacement fires a trigger, and one on an attribute only if that attribute changes.
+    fn fired(&self, trigger: &Trigger) -> Option<(Cause, bool)> {
+        let is_watched = |key: &Key| {
+            matches!(trigger.address.key, Key::None | Key::Unknown)
+                || *key == trigger.address.key
+                || *key == Key::Unknown
+        };
+        let watched = self.instances_of(&trigger.address.module, &trigger.address.resource);
+        let firing = watched.iter().filter(|instance| is_watched(&instance.address.key)).filter_map(|instance| {
+            let change = self.change_of(&instance.address)?;
+            let is_certain = match (change.action, trigger.attribute.first()) {
+                (Action::Update | Action::Replace, None) => surely_changes(&change),
+                (Action::Update | Action::Replace, Some(Key::Name(name))) => {
+                    let changed = change.attributes.iter().filter(|it| is_on_way(&it.path, &trigger.attribute));
+                    let configured = changed.filter(|it| !it.is_only_marked).map(|it| it.is_certain);
+                    configured.chain(self.recomputed(instance, name)).max()?
+                }
+                _ => return None,
+            };
+            Some((instance, is_certain && trigger.address.key != Key::Unknown))
+        });
+        let (instance, is_certain) = firing.max_by_key(|(_, is_certain)| *is_certain)?;
+        Some((Cause::Triggered(Endpoint::Resource(instance.address.clone()), trigger.location.clone()), is_certain))
+    }
+}
+
+/// Gives a change the action that its differences call for.
+pub(super) fn settle(change: &mut Change, differences: Vec<AttributeChange>) {
+    change.attributes = differences;
+    if let Some(is_certain) = change.forcing().map(|attribute| attribute.is_certain).max() {
+        (change.action, change.is_certain) = (Action::Replace, is_certain);
+    } else if !change.attributes.is_empty() {
+        let is_in_place = change.attributes.iter().all(|attribute| attribute.forces == Replacement::No);
+        (change.action, change.is_certain) =
+            (Action::Update, is_in_place && change.attributes.iter().any(|it| it.is_certain));
+    }
+}
+
+/// Whether a changed path lies at, above or below the watched one.
+fn is_on_way(changed: &str, watched: &[Key]) -> bool {
+    let names = watched.iter().filter_map(|key| if let Key::Name(name) = key { Some(&**name) } else { None });
+    changed.split('.').zip(names.flat_map(|name| name.split('.'))).all(|(changed, watched)| changed == watched)
+}

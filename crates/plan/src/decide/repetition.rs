@@ -1,0 +1,97 @@
+//! What `count` and `for_each` have to do with an object's fate.
+
+use infralint_address::{Endpoint, InstanceAddress, Key, ModuleAddress, ResourceName};
+use infralint_eval::{Evaluation, Instance};
+use infralint_expr::{Term, Value};
+use infralint_module::Section;
+use infralint_scan::Location;
+
+use super::Round;
+use crate::moves::Placed;
+use crate::object::Object;
+use crate::path::{self, Step};
+use crate::{Verdict, blame};
+
+impl<'a> Round<'a> {
+    /// The head's instances of one block.
+    pub(super) fn instances_of(&self, module: &ModuleAddress, resource: &ResourceName) -> &'a [Instance] {
+        instances_of(self.head, module, resource)
+    }
+
+    /// For an object whose keys are unknown on both sides, the `count` or `for_each` that may now give others.
+    pub(super) fn changed_repetition(&self, placed: &Placed, wanted: Object) -> Option<Location> {
+        let old = unknown_repetitions(self.subject.base?, placed.object);
+        let new = unknown_repetitions(self.head, wanted);
+        let is_kept = |new: &Value| old.iter().any(|(old, _)| self.comparison.values(old, new) == Verdict::Same);
+        new.into_iter().find(|(value, _)| !is_kept(value)).and_then(|(_, section)| repetition_of(section))
+    }
+
+    /// The `count` or `for_each` that leaves out an instance of a block that is still declared, or the line it is from.
+    pub(super) fn repetition_against(&self, path: &[Step]) -> Option<Location> {
+        self.subject.configuration.block(path)?;
+        let is_present = |depth: &usize| match path::address(&path[..=*depth]) {
+            Endpoint::Module(module) => self.head.module(&module).is_some(),
+            Endpoint::Resource(_) => false,
+        };
+        let block = &path[..=(0..path.len()).find(|depth| !is_present(depth))?];
+        let written = repetition_of(self.subject.configuration.block(block)?)?;
+        let values =
+            self.subject.base.and_then(|base| repetition_value(base, block)).zip(repetition_value(self.head, block));
+        Some(values.and_then(|(old, new)| blame::changed_line(old, new)).unwrap_or(written))
+    }
+
+    /// Whether every unknown `count` of an object of the base only turns it on or off.
+    pub(super) fn is_switched(&self, object: Object) -> bool {
+        let is_flag = |branch: &Value| matches!(branch.to_text().as_deref(), Some("0" | "1"));
+        let is_switch = |count: &Value| match count.as_unknown().map(|unknown| unknown.term()) {
+            Some(Term::Apply(name, operands)) => &**name == "?:" && operands[1..].iter().all(is_flag),
+            _ => false,
+        };
+        self.subject
+            .base
+            .is_some_and(|base| unknown_repetitions(base, object).iter().all(|(count, _)| is_switch(count)))
+    }
+}
+
+fn instances_of<'a>(evaluation: &'a Evaluation, module: &ModuleAddress, resource: &ResourceName) -> &'a [Instance] {
+    let first = InstanceAddress { module: module.clone(), resource: resource.clone(), key: Key::None };
+    let rest = &evaluation.instances[evaluation.instances.partition_point(|instance| instance.address < first)..];
+    &rest[..rest.partition_point(|it| (&it.address.module, &it.address.resource) == (module, resource))]
+}
+
+/// The value of a block's `count` or `for_each`, if it has some instance to tell it.
+fn repetition_value<'a>(evaluation: &'a Evaluation, block: &[Step]) -> Option<&'a Value> {
+    match path::address(block) {
+        Endpoint::Resource(it) => instances_of(evaluation, &it.module, &it.resource).first()?.repetition.value(),
+        Endpoint::Module(it) => {
+            let first = it.parent()?.child(it.steps().last()?.name.clone(), Key::None);
+            let sibling =
+                evaluation.modules.get(evaluation.modules.partition_point(|module| module.address < first))?;
+            let is_sibling = path::blocks(&path::of(&Endpoint::Module(sibling.address.clone()))) == path::blocks(block);
+            sibling.repetition.value().filter(|_| is_sibling)
+        }
+    }
+}
+
+/// Each unknown `count` or `for_each` on the way to an object, with its block.
+fn unknown_repetitions<'a>(evaluation: &'a Evaluation, object: Object<'a>) -> Vec<(&'a Value, &'a Section)> {
+    let (module, own) = match object {
+        _ if !object.is_symbolic() => return Vec::new(),
+        Object::Instance(it) => (
+            &it.address.module,
+            it.repetition.value().filter(|_| it.address.key == Key::Unknown).zip(Some(&it.section)),
+        ),
+        Object::Opaque(module) => (&module.address, None),
+        Object::Recorded(_) => return Vec::new(),
+    };
+    let calls = std::iter::successors(Some(module.clone()), ModuleAddress::parent)
+        .filter(|address| address.steps().last().is_some_and(|step| step.key == Key::Unknown))
+        .filter_map(|address| evaluation.module(&address))
+        .filter_map(|module| Some((module.repetition.value()?, &module.call.as_ref()?.section)));
+    own.into_iter().chain(calls).collect()
+}
+
+fn repetition_of(block: &Section) -> Option<Location> {
+    let enabled = || Some(block.lifecycle()?.argument("enabled")?.location());
+    block.argument("count").or(block.argument("for_each")).map(|argument| argument.location()).or_else(enabled)
+}

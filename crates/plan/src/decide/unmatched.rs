@@ -1,0 +1,150 @@
+//! Objects that only the state or only the head has at their exact address.
+
+use infralint_address::Endpoint;
+use rustc_hash::FxHashMap;
+
+use super::kept::settle;
+use super::{Round, previous};
+use crate::compare::Differ;
+use crate::moves::{Placed, Placement};
+use crate::object::{Object, Objects};
+use crate::path::{self, Block, Path};
+use crate::{Action, Cause, Change};
+
+/// The paths of both sides by their blocks, to find what may stand for an object that has no exact match.
+pub(super) struct Covers<'a> {
+    state: FxHashMap<Vec<Block>, Vec<(&'a Path, &'a Placed<'a>)>>,
+    wanted: FxHashMap<Vec<Block>, Vec<(Path, Object<'a>)>>,
+}
+
+impl<'a> Covers<'a> {
+    pub(super) fn new(placement: &'a Placement<'a>, wanted: &Objects<'a>) -> Self {
+        let mut covers = Self { state: FxHashMap::default(), wanted: FxHashMap::default() };
+        for (path, placed) in placement.objects.iter().filter(|(path, _)| !wanted.contains_key(*path)) {
+            covers.state.entry(path::blocks(path)).or_default().push((path, placed));
+        }
+        for (path, object) in
+            wanted.iter().filter(|(path, it)| it.is_opaque() || !placement.objects.contains_key(*path))
+        {
+            covers.wanted.entry(path::blocks(path)).or_default().push((path.clone(), *object));
+        }
+        // Those that stand for several come first, and only they need to be tried against a path that does not.
+        covers.state.values_mut().for_each(|all| all.sort_by_key(|(path, it)| !is_vague(path, it.object)));
+        covers.wanted.values_mut().for_each(|all| all.sort_by_key(|(path, object)| !is_vague(path, *object)));
+        covers
+    }
+
+    /// What the state has, unmatched, that may be or hold `path`.
+    fn in_state(&self, path: &Path) -> Option<(&'a Path, &'a Placed<'a>)> {
+        find(&self.state, path, |(path, placed)| (path, placed.object)).copied()
+    }
+
+    /// What the head declares that may be or hold `path`.
+    fn wanted(&self, path: &Path) -> Option<&(Path, Object<'a>)> {
+        find(&self.wanted, path, |(path, object)| (path, *object))
+    }
+}
+
+fn find<'s, 'o, T>(
+    index: &'s FxHashMap<Vec<Block>, Vec<T>>,
+    path: &Path,
+    parts: impl Fn(&'s T) -> (&'s Path, Object<'o>),
+) -> Option<&'s T> {
+    let blocks = path::blocks(path);
+    let is_candidate = |entry: &&'s T| path::is_symbolic(path) || is_vague(parts(entry).0, parts(entry).1);
+    (0..=blocks.len()).filter_map(|depth| index.get(&blocks[..depth])).find_map(|entries| {
+        entries.iter().take_while(is_candidate).find(|entry| path::may_start_with(path, parts(entry).0))
+    })
+}
+
+fn is_vague(path: &Path, object: Object) -> bool {
+    object.is_opaque() || path::is_symbolic(path)
+}
+
+impl Round<'_> {
+    /// Something that the head declares and the state lacks.
+    pub(super) fn added(&self, path: &Path, object: Object) -> Option<Change> {
+        let mut change = Change::new(object.address(), Action::Create, !object.is_symbolic(), object.location());
+        if let Object::Instance(instance) = object
+            && let Some(import) = self.imports.get(&instance.address)
+        {
+            self.import(&mut change, import, instance);
+            return Some(change);
+        }
+        match (self.covers.in_state(path), object) {
+            // The change is told where the state's object is.
+            (Some((held_at, placed)), _)
+                if placed.is_presumed || held_at.len() < path.len() || !path::is_symbolic(held_at) =>
+            {
+                return None;
+            }
+            (Some(_), _) => change.is_certain = false,
+            (None, Object::Opaque(new)) => match self.subject.base.and_then(|base| base.module(&new.address)) {
+                Some(old) if old.opaque.is_none() => {
+                    settle(&mut change, Differ::new(&self.comparison, &|_| None).calls(old, new))
+                }
+                _ if self.is_filled(path) => return None,
+                _ => {}
+            },
+            (None, _) => {}
+        }
+        let may_be_imported = self
+            .head
+            .imports
+            .iter()
+            .filter(|import| import.to.is_symbolic() || object.is_symbolic() || object.is_opaque());
+        let mut targets = may_be_imported.map(|import| path::of(&Endpoint::Resource(import.to.clone())));
+        if change.action == Action::Create && targets.any(|target| path::may_start_with(&target, path)) {
+            (change.action, change.is_imported, change.is_certain) = (Action::Import, true, false);
+        }
+        Some(change)
+    }
+
+    /// Something that the state has and the head does not declare.
+    pub(super) fn left_over(&self, path: &Path, placed: &Placed) -> Option<Change> {
+        let Placed { object, is_presumed, is_drawn_on, .. } = *placed;
+        let mut change = Change::new(path::address(path), Action::Delete, false, object.location());
+        change.previous = previous(path, placed);
+
+        if let Some((location, keeps)) = self.subject.removals.covering(path, self.subject.dialect) {
+            change.action = if keeps { Action::Forget } else { Action::Delete };
+            change.is_certain = keeps || !is_presumed && !object.is_symbolic();
+            change.cause = Some(Cause::Removed(location));
+            return Some(change);
+        }
+        if let Some((declared_at, declared)) = self.covers.wanted(path) {
+            change.location = declared.location().or(change.location);
+            let is_inside = declared_at.len() < path.len();
+            change.cause = self.repetition_against(path).filter(|_| !is_inside && !is_presumed).map(Cause::Repetition);
+            if change.previous.is_some() {
+                change.action = Action::Move;
+            }
+            return (change.previous.is_some() || !is_inside).then_some(change);
+        }
+        if let (true, Endpoint::Module(address)) = (object.is_opaque(), &change.address)
+            && let Some(new) = self.head.module(address)
+        {
+            // The module is now one that can be read, and nothing tells how much of it is the same.
+            change.action = Action::Move;
+            if let (Object::Opaque(old), false) = (object, is_presumed) {
+                settle(&mut change, Differ::new(&self.comparison, &|_| None).calls(old, new));
+            }
+            return (change.action != Action::Move || change.previous.is_some()).then_some(change);
+        }
+        if is_drawn_on && !object.is_opaque() && self.is_switched(object) {
+            return None;
+        }
+
+        let may_be_emptied = is_drawn_on || object.is_opaque() && self.subject.removals.reach_into(path);
+        change.is_certain = !is_presumed && !may_be_emptied && !object.is_symbolic();
+        change.cause =
+            self.repetition_against(path).map(Cause::Repetition).or(placed.moved_by.clone().map(Cause::MovedToNowhere));
+        Some(change)
+    }
+
+    /// Whether the state has anything inside this module.
+    fn is_filled(&self, module: &Path) -> bool {
+        let mut after = self.subject.placement.objects.range(module.clone()..);
+        after.next().is_some_and(|(path, _)| path.starts_with(module))
+    }
+}

@@ -1,0 +1,27 @@
+//! Predicts what `terraform plan` would do between two revisions, offline.
+//!
+//! The base revision stands for the state: it is taken to be applied, with no drift. [`predict`] pairs the deployments
+//! of both revisions, applies `moved`, `import` and `removed` to the base's addresses, and compares values through
+//! that map. A comparison has three answers, so a [`Change`] says whether it is certain.
+//!
+//! This crate knows no rule, no `lint.toml` and no output format.
+
+mod blame;
+mod compare;
+mod configuration;
+mod decide;
+mod model;
+mod moves;
+mod object;
+mod pairing;
+mod path;
+mod predict;
+mod refusal;
+mod removed;
+
+pub use compare::{Comparison, Likeness, Renames, Verdict};
+pub use configuration::Dialect;
+pub use model::{Action, AttributeChange, Cause, Change, Plan, Prediction};
+pub use moves::{Move, moves_of};
+pub use predict::{predict, predict_from_state};
+pub use refusal::{Refusal, RefusalKind, refusals};

@@ -1,0 +1,231 @@
+//! What a prediction says.
+
+use std::fmt;
+use std::sync::Arc;
+
+use infralint_address::Endpoint;
+use infralint_catalog::Replacement;
+use infralint_eval::{Crash, Evaluation, Instance};
+use infralint_expr::Value;
+use infralint_scan::Location;
+
+use crate::{Refusal, Renames};
+
+/// The plans of every deployment that the two revisions do not share.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// In order of root and label. A plan may have no changes.
+    pub plans: Vec<Plan>,
+    /// The deployments whose prediction panicked. They are missing from `plans`.
+    pub crashes: Vec<Crash>,
+}
+
+/// The predicted plan of one deployment.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// What its state holds. `None` if that state is new, or is given as a file.
+    pub base: Option<Arc<Evaluation>>,
+    /// What it would apply. `None` if nothing uses the base's state any more, which leaves its objects unmanaged.
+    pub head: Option<Arc<Evaluation>>,
+    /// For a plan with a new state, the same deployment in the base, where it had another state address.
+    pub predecessor: Option<Arc<Evaluation>>,
+    /// Whether it is the plan of a module that nothing here calls, with every input unknown.
+    pub is_stand_in: bool,
+    /// Whether both sides could be read whole. If not, only certain changes to objects on both sides are listed.
+    pub is_complete: bool,
+    /// In address order.
+    pub changes: Vec<Change>,
+    /// What would make Terraform refuse to plan.
+    pub errors: Vec<Refusal>,
+    /// Where the moves leave each of the base's instances and module instances, if that is another address.
+    pub renames: Renames,
+    /// The head, or else the base.
+    pub(crate) subject: Arc<Evaluation>,
+}
+
+impl Plan {
+    /// The evaluation that names it: the head's, or else the base's.
+    pub fn evaluation(&self) -> &Arc<Evaluation> {
+        &self.subject
+    }
+
+    /// The change at an address.
+    pub fn change(&self, address: &Endpoint) -> Option<&Change> {
+        self.changes.binary_search_by(|change| change.address.cmp(address)).ok().map(|index| &self.changes[index])
+    }
+
+    /// The instance that a change starts from.
+    pub fn before(&self, change: &Change) -> Option<&Instance> {
+        instance_at(self.base.as_ref()?, change.previous.as_ref().unwrap_or(&change.address))
+            .filter(|_| !matches!(change.action, Action::Create | Action::Import))
+    }
+
+    /// The instance that a change leads to.
+    pub fn after(&self, change: &Change) -> Option<&Instance> {
+        instance_at(self.head.as_ref()?, &change.address)
+            .filter(|_| !matches!(change.action, Action::Delete | Action::Forget))
+    }
+
+    pub(crate) fn empty(subject: &Arc<Evaluation>) -> Self {
+        Self {
+            base: None,
+            head: None,
+            predecessor: None,
+            is_stand_in: false,
+            is_complete: true,
+            changes: Vec::new(),
+            errors: Vec::new(),
+            renames: Renames::default(),
+            subject: Arc::clone(subject),
+        }
+    }
+}
+
+fn instance_at<'a>(evaluation: &'a Evaluation, address: &Endpoint) -> Option<&'a Instance> {
+    match address {
+        Endpoint::Resource(address) => evaluation.instance(address),
+        Endpoint::Module(_) => None,
+    }
+}
+
+/// What would happen to one resource instance, or to all that a module of unknown contents holds.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Change {
+    /// Its address after the moves.
+    pub address: Endpoint,
+    /// Its address in the state, if it is moved.
+    pub previous: Option<Endpoint>,
+    /// What would be done.
+    pub action: Action,
+    /// Whether the source alone proves it.
+    pub is_certain: bool,
+    /// Whether the catalogue says that its type holds data.
+    pub is_stateful: bool,
+    /// Whether an `import` block adopts it, perhaps only to update or replace it.
+    pub is_imported: bool,
+    /// The values that differ or may differ, in path order.
+    pub attributes: Vec<AttributeChange>,
+    /// What brings it about, besides those values.
+    pub cause: Option<Cause>,
+    /// Its block: in the head if that has it, else in the base. An object of a state file may have none.
+    pub location: Option<Location>,
+}
+
+impl Change {
+    /// The attributes that force its replacement.
+    pub fn forcing(&self) -> impl Iterator<Item = &AttributeChange> {
+        self.attributes.iter().filter(|attribute| attribute.forces == Replacement::Yes)
+    }
+
+    /// Whether it is an update that the provider may turn into a replacement.
+    pub fn may_replace(&self) -> bool {
+        self.action == Action::Update && self.attributes.iter().any(|attribute| attribute.forces != Replacement::No)
+    }
+
+    /// For a replacement that only follows from other changes, the addresses of those.
+    pub fn follows(&self) -> Vec<&Endpoint> {
+        let awaited: Option<Vec<_>> = self.forcing().map(|attribute| attribute.awaits.as_ref()).collect();
+        let Some(mut others) = awaited else { return Vec::new() };
+        if let Some(Cause::Triggered(trigger, _)) = &self.cause {
+            others.push(trigger);
+        }
+        others.sort();
+        others.dedup();
+        others
+    }
+
+    pub(crate) fn new(address: Endpoint, action: Action, is_certain: bool, location: Option<Location>) -> Self {
+        let is_stateful = match &address {
+            Endpoint::Resource(address) => infralint_catalog::is_stateful(&address.resource.kind),
+            Endpoint::Module(_) => false,
+        };
+        let (previous, is_imported, attributes, cause) = Default::default();
+        Self { address, previous, action, is_certain, is_stateful, is_imported, attributes, cause, location }
+    }
+}
+
+/// Terraform's actions, the most harmful first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Action {
+    /// Destroy it.
+    Delete,
+    /// Destroy it and create another.
+    Replace,
+    /// Change it in place.
+    Update,
+    /// Create it.
+    Create,
+    /// Adopt an existing object.
+    Import,
+    /// Drop it from the state and leave it be.
+    Forget,
+    /// Give it another address and nothing else.
+    Move,
+}
+
+impl Action {
+    /// Whether an object is destroyed.
+    pub fn destroys(self) -> bool {
+        matches!(self, Self::Delete | Self::Replace)
+    }
+
+    /// Whether it changes only the state, and no real object.
+    pub fn is_bookkeeping(self) -> bool {
+        matches!(self, Self::Import | Self::Forget | Self::Move)
+    }
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Delete => "delete",
+            Self::Replace => "replace",
+            Self::Update => "update",
+            Self::Create => "create",
+            Self::Import => "import",
+            Self::Forget => "forget",
+            Self::Move => "move",
+        })
+    }
+}
+
+/// One value that differs, or may.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct AttributeChange {
+    /// Its dotted path, such as `settings.tier` or `tags.Name`, without indexes.
+    pub path: String,
+    /// The value in the base. Null if it was unset.
+    pub old: Value,
+    /// The value in the head. Null if it is unset.
+    pub new: Value,
+    /// Whether the two certainly differ.
+    pub is_certain: bool,
+    /// Whether they are equal, and only one of them is marked as sensitive.
+    pub is_only_marked: bool,
+    /// What the provider does about such a difference.
+    pub forces: Replacement,
+    /// The change that leaves the new value unknown until it is applied.
+    pub awaits: Option<Endpoint>,
+    /// The line of the head that brought the new value, if one did.
+    pub location: Option<Location>,
+}
+
+/// A reason for a change that is not one of its attributes.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The `replace_triggered_by` entry at this place watches this changed resource.
+    Triggered(Endpoint, Location),
+    /// The `count` or `for_each` at this place leaves it out, or may.
+    Repetition(Location),
+    /// The `removed` block at this place names it.
+    Removed(Location),
+    /// The `moved` block at this place sends it to an address that nothing declares.
+    MovedToNowhere(Location),
+    /// The state marks it as tainted.
+    Tainted,
+}

@@ -1,0 +1,128 @@
+//! Which deployment of the base each deployment of the head continues.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use infralint_eval::{Evaluation, Project};
+use infralint_scan::RepoPath;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Plan;
+
+type Evaluated<'a> = &'a Arc<Evaluation>;
+
+/// A plan, as yet without changes, for everything that the two revisions do not share.
+pub(crate) fn pair(base: &Project, head: &Project) -> Vec<Plan> {
+    let mut by_state: FxHashMap<_, Vec<Evaluated>> = FxHashMap::default();
+    for evaluation in base.deployed() {
+        by_state.entry(&evaluation.deployment.state).or_default().push(evaluation);
+    }
+    by_state.remove(&None);
+
+    let (mut pairs, mut new) = (Vec::new(), Vec::new());
+    for evaluation in head.deployed() {
+        match by_state.get(&evaluation.deployment.state) {
+            Some(owners) => {
+                let same_place = owners.iter().find(|owner| place(owner) == place(evaluation));
+                pairs.push((*same_place.unwrap_or(&owners[0]), evaluation));
+            }
+            None => new.push(evaluation),
+        }
+    }
+    let kept: FxHashSet<_> = pairs.iter().map(|(base, _)| &base.deployment.state).collect();
+    let mut old: Vec<_> = base.deployed().filter(|evaluation| !kept.contains(&evaluation.deployment.state)).collect();
+
+    pairs.extend(take_alike(&mut old, &mut new, |it| Some(place(it))));
+    pairs.extend(take_alike(&mut old, &mut new, |it| Some((it.root(), it.environment()))));
+    pairs.extend(take_alike(&mut old, &mut new, |it| contents(it, true)));
+    pairs.extend(take_alike(&mut old, &mut new, |it| Some((contents(it, false)?, it.environment()))));
+    pairs.extend(take_alike(&mut old, &mut new, |it| Some(it.root())));
+
+    let changed = pairs.into_iter().filter(|(base, head)| !Arc::ptr_eq(base, head));
+    let mut plans: Vec<Plan> = changed.flat_map(|(base, head)| continued(base, head)).collect();
+    plans.extend(old.into_iter().map(abandoned));
+    plans.extend(new.into_iter().map(fresh));
+    plans.extend(stand_ins(base, head));
+    plans.sort_by(|left, right| {
+        (place(left.evaluation()), left.head.is_some()).cmp(&(place(right.evaluation()), right.head.is_some()))
+    });
+    plans
+}
+
+/// An address that is not fully known is taken to be the same as before.
+fn continued(base: Evaluated, head: Evaluated) -> Vec<Plan> {
+    match (&base.deployment.state, &head.deployment.state) {
+        (Some(old), Some(new)) if old != new => {
+            vec![abandoned(base), Plan { predecessor: Some(base.clone()), ..fresh(head) }]
+        }
+        _ => vec![Plan { base: Some(base.clone()), ..fresh(head) }],
+    }
+}
+
+fn fresh(head: Evaluated) -> Plan {
+    Plan { head: Some(head.clone()), ..Plan::empty(head) }
+}
+
+fn abandoned(base: Evaluated) -> Plan {
+    Plan { base: Some(base.clone()), ..Plan::empty(base) }
+}
+
+/// Takes out the pairs that are alone on both sides in having one key.
+fn take_alike<'a, K: Hash + Eq>(
+    old: &mut Vec<Evaluated<'a>>,
+    new: &mut Vec<Evaluated<'a>>,
+    key: impl Fn(Evaluated<'a>) -> Option<K>,
+) -> Vec<(Evaluated<'a>, Evaluated<'a>)> {
+    if old.is_empty() || new.is_empty() {
+        return Vec::new();
+    }
+    let mut groups: FxHashMap<K, [Vec<Evaluated>; 2]> = FxHashMap::default();
+    for (side, evaluations) in [&*old, &*new].into_iter().enumerate() {
+        for (key, evaluation) in evaluations.iter().filter_map(|evaluation| Some((key(evaluation)?, *evaluation))) {
+            groups.entry(key).or_default()[side].push(evaluation);
+        }
+    }
+    let alone = groups.into_values().filter(|sides| sides.iter().all(|side| side.len() == 1));
+    let pairs: Vec<_> = alone.map(|[old, new]| (old[0], new[0])).collect();
+    let taken: FxHashSet<_> = pairs.iter().flat_map(|(old, new)| [Arc::as_ptr(old), Arc::as_ptr(new)]).collect();
+    old.retain(|evaluation| !taken.contains(&Arc::as_ptr(evaluation)));
+    new.retain(|evaluation| !taken.contains(&Arc::as_ptr(evaluation)));
+    pairs
+}
+
+fn place(evaluation: &Evaluation) -> (&RepoPath, &str) {
+    (evaluation.root(), &evaluation.deployment.label)
+}
+
+/// A digest of what it deploys, by which a root is known again in another folder. One that deploys nothing has none.
+fn contents(evaluation: &Evaluation, with_values: bool) -> Option<u64> {
+    let mut hasher = DefaultHasher::new();
+    let opaque: Vec<_> = evaluation.modules.iter().filter(|module| module.opaque.is_some()).collect();
+    for instance in &evaluation.instances {
+        (&instance.address, with_values.then_some(&instance.attributes)).hash(&mut hasher);
+    }
+    for module in &opaque {
+        (&module.address, with_values.then_some(&module.variables)).hash(&mut hasher);
+    }
+    (!evaluation.instances.is_empty() || !opaque.is_empty()).then(|| hasher.finish())
+}
+
+/// The modules that nothing calls, if both revisions have them and a file at or below one of their folders changed.
+fn stand_ins(base: &Project, head: &Project) -> Vec<Plan> {
+    let changed = head.snapshot().changed_from(base.snapshot());
+    let touched: FxHashSet<_> =
+        changed.iter().flat_map(|path| std::iter::successors(path.parent(), RepoPath::parent)).collect();
+    let plan = |evaluation: Evaluated| {
+        let mut modules = evaluation.modules.iter().flat_map(|instance| &instance.module);
+        let before = base.layout().folders.get(evaluation.root()).filter(|folder| !folder.is_root)?;
+        modules.any(|module| touched.contains(&module.folder)).then(|| {
+            let before = base.evaluate(&Arc::new(before.stand_in()), None);
+            Plan { base: Some(Arc::new(before)), is_stand_in: true, ..fresh(evaluation) }
+        })
+    };
+    let folders = &head.layout().folders;
+    let is_example = |path| folders.get(path).is_some_and(|folder| folder.is_example);
+    let uncalled = folders.values().filter(|it| !it.is_root && !it.is_example && it.callers.iter().all(is_example));
+    let uncalled: Vec<_> = uncalled.map(|it| Arc::new(head.evaluate(&Arc::new(it.stand_in()), None))).collect();
+    uncalled.iter().filter_map(plan).collect()
+}

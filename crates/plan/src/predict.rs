@@ -1,0 +1,81 @@
+//! From paired deployments to their plans.
+
+use std::sync::Arc;
+
+use infralint_eval::{Evaluation, Opaque, Project, contain};
+use infralint_module::ProblemKind;
+use infralint_recorded::State;
+use rayon::prelude::*;
+
+use crate::configuration::Configuration;
+use crate::decide::{Before, Subject};
+use crate::moves::{self, Statement};
+use crate::{Action, Plan, Prediction, Refusal, RefusalKind, pairing};
+
+/// What `terraform plan` would do in each deployment of `head`, were `base` applied.
+///
+/// Make one project with [`Project::revised`] from the other: the evaluations that they share need no comparing.
+pub fn predict(base: &Project, head: &Project) -> Prediction {
+    let fill = |plan: Plan| {
+        let root = plan.evaluation().root().clone();
+        contain(
+            || format!("predicting the plan of {root}"),
+            || {
+                let before = plan.base.clone();
+                let applied = before.as_ref().map(|before| moves::statements_of(&Configuration::of(base, before)).0);
+                let before = before.as_deref().map_or(Before::Nothing, Before::Evaluated);
+                filled(plan, head, before, &applied.unwrap_or_default())
+            },
+        )
+    };
+    let mut prediction = Prediction::default();
+    for outcome in pairing::pair(base, head).into_par_iter().map(fill).collect::<Vec<_>>() {
+        match outcome {
+            Ok(plan) => prediction.plans.push(plan),
+            Err(crash) => prediction.crashes.push(crash),
+        }
+    }
+    prediction
+}
+
+/// What `terraform plan` would do in one deployment of `project`, whose state is at hand.
+pub fn predict_from_state(state: &State, project: &Project, head: &Arc<Evaluation>) -> Plan {
+    filled(Plan { head: Some(Arc::clone(head)), ..Plan::empty(head) }, project, Before::Recorded(state), &[])
+}
+
+fn filled(mut plan: Plan, project: &Project, before: Before<'_>, applied: &[Statement]) -> Plan {
+    let Some(head) = plan.head.clone() else { return plan };
+    let outcome = Subject::new(project, &head, before, applied).plan();
+    plan.is_complete = head.is_complete() && plan.base.as_ref().is_none_or(|base| base.is_complete());
+    (plan.changes, plan.renames) = (outcome.changes, outcome.renames);
+    plan.errors = configuration_errors(&head);
+
+    if plan.is_complete {
+        // The provider is only asked about a change of type when the state has such an object.
+        let is_met = |refusal: &Refusal| refusal.kind != RefusalKind::UnrelatedType || outcome.changes_a_type;
+        plan.errors.extend(crate::refusals(project, &head).into_iter().filter(is_met));
+        plan.errors.extend(outcome.protected);
+    } else {
+        plan.changes.retain(|change| {
+            change.is_certain
+                && matches!(change.action, Action::Update | Action::Replace)
+                && change.attributes.iter().any(|attribute| attribute.is_certain && attribute.awaits.is_none())
+        });
+    }
+    plan.errors.sort();
+    plan.errors.dedup();
+    plan
+}
+
+fn configuration_errors(head: &Evaluation) -> Vec<Refusal> {
+    let refusal = |location, message| Refusal::new(RefusalKind::Configuration, location, message);
+    let problems = head.problems.iter().map(|problem| {
+        let prefix = if problem.kind == ProblemKind::Limit { "this cannot be predicted: " } else { "" };
+        refusal(problem.location.clone(), format!("{prefix}{}", problem.message))
+    });
+    let unreadable = head.modules.iter().filter(|module| module.opaque == Some(Opaque::Unreadable));
+    let missing = (unreadable.filter_map(|module| Some(module.call.as_ref()?.source_location())))
+        .filter(|source| head.problems.iter().all(|problem| problem.location != *source))
+        .map(|source| refusal(source, "this module's folder is missing or holds no Terraform files".to_owned()));
+    problems.chain(missing).collect()
+}
