@@ -78,6 +78,14 @@ impl Evaluation {
         self.deployment.environment.as_ref()?.tier
     }
 
+    /// Whether both deployments are known to keep one state.
+    pub fn shares_state_with(&self, other: &Self) -> bool {
+        let state = self.deployment.state.as_ref();
+        // Local state is one file only by default: whoever runs several var-files in one root must be keeping them apart.
+        state.is_some_and(|state| !state.is_local() || self.root() != other.root())
+            && state == other.deployment.state.as_ref()
+    }
+
     /// The root module's instance.
     pub fn root_module(&self) -> &ModuleInstance {
         &self.modules[0]

@@ -97,6 +97,6 @@ impl ObjectName {
     }
 }
 
-fn text(value: &Value) -> Option<Arc<str>> {
+pub(crate) fn text(value: &Value) -> Option<Arc<str>> {
     value.to_text().filter(|text| !text.is_empty() && !is_placeholder(text))
 }

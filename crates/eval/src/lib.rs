@@ -9,7 +9,9 @@ mod inputs;
 mod installed;
 mod instance;
 mod limits;
+mod naming;
 mod project;
+mod references;
 mod secrets;
 mod versions;
 mod walk;
@@ -17,7 +19,9 @@ mod walk;
 pub use evaluation::{Evaluation, Import, ModuleInstance, Opaque, Provider, StateRead};
 pub use identity::ObjectName;
 pub use instance::{Ignored, Instance, Lifecycle, Repetition, Trigger};
+pub use naming::{environments_overlap, outline, written_at};
 pub use project::{Crash, Project, contain};
+pub use references::{Reference, References, Referent};
 pub use walk::{Prior, language_type};
 
 #[cfg(test)]
