@@ -1,9 +1,27 @@
 //! Rules on production reaching other environments.
 
+mod cross_environment_reference;
+mod environment_mismatch;
+mod hosts;
+mod prod_domain_in_nonprod;
+mod prod_only_resource;
+mod prod_sizing_in_nonprod;
+mod prod_value_in_nonprod;
+mod tiers;
+
 use infralint_core::Registry;
 
+const FAMILY: &str = "leakage";
+
 /// Adds this family's rules.
-pub fn register(_registry: &mut Registry) {}
+pub fn register(registry: &mut Registry) {
+    registry.add(FAMILY, prod_only_resource::ProdOnlyResource);
+    registry.add(FAMILY, prod_domain_in_nonprod::ProdDomainInNonprod);
+    registry.add(FAMILY, prod_value_in_nonprod::ProdValueInNonprod);
+    registry.add(FAMILY, cross_environment_reference::CrossEnvironmentReference);
+    registry.add(FAMILY, environment_mismatch::EnvironmentMismatch);
+    registry.add(FAMILY, prod_sizing_in_nonprod::ProdSizingInNonprod);
+}
 
 #[test]
 fn the_examples_hold() {

@@ -1,0 +1,239 @@
+use std::sync::Arc;
+
+use infralint_core::eval::{Evaluation, Instance, Project, StateRead, environments_overlap, outline};
+use infralint_core::expr::Value;
+use infralint_core::layout::{Deployment, Environment, Layout, Tier, names};
+use infralint_core::module::Source;
+use infralint_core::scan::{Location, RepoPath};
+use infralint_core::terragrunt::UnitSource;
+use infralint_core::{Context, Finding, Metadata, Rule, Severity};
+
+use crate::tiers::{named_across, opposite};
+
+/// The settings that choose a state, the most particular first.
+const STATE_SETTINGS: [&str; 7] =
+    ["key", "prefix", "path", "workspaces.name", "bucket", "container_name", "storage_account_name"];
+
+pub(crate) struct CrossEnvironmentReference;
+
+impl Rule for CrossEnvironmentReference {
+    fn metadata(&self) -> Metadata<'_> {
+        let summary = "Remote state, a Terragrunt dependency or a module source leads into another environment.";
+        Metadata::new("cross-environment-reference", Severity::Error, summary).explained(EXPLANATION, BAD, GOOD)
+    }
+
+    fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
+        for evaluation in project.deployed().filter(|it| it.environment().is_some() && it.tier() != Some(Tier::Shared))
+        {
+            let reads = evaluation.state_reads.iter().filter_map(|read| check_read(project, evaluation, read));
+            let sources = sources(evaluation).filter_map(|source| check_source(project.layout(), evaluation, source));
+            reads.chain(sources).for_each(|finding| context.report(finding.environment(evaluation)));
+        }
+    }
+}
+
+fn check_read(project: &Project, evaluation: &Evaluation, read: &StateRead) -> Option<Finding> {
+    let reader = read.reader.as_ref().and_then(|address| evaluation.instance(address));
+    if reader.is_some_and(|reader| reader.address.is_symbolic()) {
+        return None;
+    }
+    let setting = |reader: &Instance, name| reader.get(&format!("config.{name}"));
+    let settings: Vec<Value> = (reader.into_iter())
+        .flat_map(|it| {
+            it.get("workspace").into_iter().chain(STATE_SETTINGS.iter().filter_map(|name| setting(it, name)))
+        })
+        .collect();
+
+    let owner = project.owner(read);
+    let (name, severity) = match owner {
+        Some(owner) => {
+            let theirs = owner.deployment.environment.as_ref()?;
+            (theirs.name.to_string(), crossing(evaluation, theirs)?)
+        }
+        // The owner is elsewhere, or its backend is partial, so only the address can tell.
+        None => {
+            let address: Vec<_> = settings.iter().filter(|it| !it.is_masked()).filter_map(outline).collect();
+            let address = address.join("/");
+            (address[named_across(&address, evaluation)?.range].to_owned(), Severity::Error)
+        }
+    };
+
+    let names_it = |text: &Value| outline(text).is_some_and(|text| !names::mentions_of(&text, &name).is_empty());
+    let culprit = settings.iter().find(|setting| names_it(setting));
+    let written = culprit.and_then(|it| it.origin().writers().into_iter().find(|(_, written)| names_it(written)));
+    let what = if reader.is_some() { "reads the state of" } else { "depends on a unit of" };
+    let finding = Finding::new(
+        written.map_or_else(|| read.location.clone(), |(location, _)| location),
+        format!("this {what} `{name}` from another environment, which would be wired to the resources of `{name}`"),
+    )
+    .severity(severity)
+    .help("Point it at this environment's own state. Move what several environments need to a shared root.");
+    let finding = reader.into_iter().fold(finding, |finding, reader| finding.instance(evaluation, reader));
+    let finding = culprit.into_iter().fold(finding, Finding::trail);
+    let backend = owner.and_then(|owner| owner.deployment.backend.as_ref());
+    Some(
+        backend.into_iter().fold(finding, |it, backend| it.related(backend.location.clone(), "the state that is read")),
+    )
+}
+
+/// Each local module that the deployment uses: the folder that asks for it, its own folder, and where that is written.
+fn sources(evaluation: &Evaluation) -> impl Iterator<Item = (RepoPath, &RepoPath, Location)> {
+    let calls = evaluation.modules.iter().filter_map(|module| {
+        let call = module.call.as_ref()?;
+        let Source::Local(folder) = &call.source else { return None };
+        Some((call.section.file().path().parent()?, folder, call.source_location()))
+    });
+    let unit = evaluation.deployment.unit.as_ref().and_then(|unit| match unit.source.as_ref()? {
+        (UnitSource::Local(folder), location) => Some((unit.folder.clone(), folder, location.clone())),
+        _ => None,
+    });
+    calls.chain(unit)
+}
+
+fn check_source(
+    layout: &Layout,
+    evaluation: &Evaluation,
+    (caller, folder, location): (RepoPath, &RepoPath, Location),
+) -> Option<Finding> {
+    let theirs = layout.folders.get(folder)?.environment.as_ref()?;
+    let severity = crossing(evaluation, theirs)?;
+    // A word in a module's name, as in `modules/prod-alerts`, does not put it in an environment. Its roots do.
+    let is_home = |home: &RepoPath| {
+        let is_resident = |it: &Arc<Deployment>| {
+            it.root.starts_with(home) && it.environment.as_ref().is_some_and(|it| it.name == theirs.name)
+        };
+        !names::mentions_of(home.file_name(), &theirs.name).is_empty() && layout.deployments.iter().any(is_resident)
+    };
+    let home = std::iter::successors(Some(folder.clone()), RepoPath::parent).find(is_home)?;
+    let name = &theirs.name;
+    let message =
+        format!("`{folder}` belongs to `{name}`, so a change made for `{name}` would reach another environment");
+    (!caller.starts_with(&home)).then(|| {
+        Finding::new(location, message)
+            .severity(severity)
+            .help("Move the module to a folder outside every environment, or use this environment's own copy.")
+    })
+}
+
+/// How grave it is for a deployment to reach into an environment, unless that is its own or one that it may use.
+fn crossing(evaluation: &Evaluation, theirs: &Environment) -> Option<Severity> {
+    let ours = evaluation.environment()?;
+    if theirs.tier.is_some() && theirs.tier == opposite(evaluation) {
+        return Some(Severity::Error);
+    }
+    let is_apart = theirs.tier != Some(Tier::Shared) && !environments_overlap(ours, &theirs.name);
+    is_apart.then_some(Severity::Warning)
+}
+
+const EXPLANATION: &str = "\
+Environments are useful because one can break without the others. A copied `terraform_remote_state` key or Terragrunt \
+`dependency` ends that: dev's service gets production's database address, or production comes to rest on a network \
+that someone will destroy on a Friday. A module kept inside another environment's folder is edited as if only that \
+environment used it.
+
+It is an error across the production boundary, in either direction, and a warning among other environments. The state \
+is traced to the root that owns it. If no root here does, the words of its address decide.
+
+It stays quiet on shared roots, on roots with no environment, and between a `nonprod` root and the lower environments \
+that it serves.";
+
+const BAD: &str = r#"
+--- live/prod/network/main.tf
+terraform {
+  backend "gcs" {
+    bucket = "acme-state"
+    prefix = "prod/network"
+  }
+}
+--- live/dev/app/main.tf
+data "terraform_remote_state" "network" {
+  backend = "gcs"
+  config = {
+    bucket = "acme-state"
+    prefix = "prod/network" # <- error: this reads the state of `prod`
+  }
+}
+"#;
+
+const GOOD: &str = r#"
+--- live/dev/network/main.tf
+terraform {
+  backend "gcs" {
+    bucket = "acme-state"
+    prefix = "dev/network"
+  }
+}
+--- live/dev/app/main.tf
+data "terraform_remote_state" "network" {
+  backend = "gcs"
+  config = {
+    bucket = "acme-state"
+    prefix = "dev/network"
+  }
+}
+"#;
+
+#[cfg(test)]
+mod tests {
+    use infralint_core::testing::expect;
+
+    use super::*;
+
+    #[test]
+    fn dependencies_are_graded_by_the_boundary() {
+        expect(
+            CrossEnvironmentReference,
+            r#"
+--- modules/any/main.tf
+--- live/prod/db/terragrunt.hcl
+terraform { source = "../../../modules/any" }
+dependency "net" { config_path = "../../dev/net" } # <- error: this depends on a unit of `dev`
+--- live/staging/db/terragrunt.hcl
+terraform { source = "../../../modules/any" }
+dependency "net" { config_path = "../../dev/net" } # <- warning
+dependency "dns" { config_path = "../../shared/dns" }
+--- live/dev/net/terragrunt.hcl
+terraform { source = "../../../modules/any" }
+--- live/shared/dns/terragrunt.hcl
+terraform { source = "../../../modules/any" }
+dependency "net" { config_path = "../../dev/net" }
+"#,
+        );
+    }
+
+    #[test]
+    fn a_state_owned_elsewhere_is_judged_by_its_address() {
+        expect(
+            CrossEnvironmentReference,
+            r#"
+--- envs/dev/main.tf
+data "terraform_remote_state" "theirs" {
+  backend = "s3"
+  config  = { bucket = "acme", key = "production/net" } # <- `production`
+}
+data "terraform_remote_state" "ours" {
+  backend = "s3"
+  config  = { bucket = "acme-prod-state", key = "dev/net" }
+}
+"#,
+        );
+    }
+
+    #[test]
+    fn a_module_belongs_to_the_environment_whose_roots_surround_it() {
+        expect(
+            CrossEnvironmentReference,
+            r#"
+--- modules/prod-alerts/main.tf
+--- envs/dev/modules/app/main.tf
+module "inner" { source = "../inner" }
+--- envs/dev/modules/inner/main.tf
+--- envs/dev/main.tf
+module "app" { source = "./modules/app" }
+module "alerts" { source = "../../modules/prod-alerts" }
+--- envs/prod/main.tf
+module "app" { source = "../dev/modules/app" } # <- belongs to `dev`
+"#,
+        );
+    }
+}

@@ -1,0 +1,209 @@
+use infralint_core::address::{Key, ModuleAddress};
+use infralint_core::eval::{Evaluation, ModuleInstance, outline};
+use infralint_core::expr::{HopKind, Value};
+use infralint_core::layout::{Tier, names};
+use infralint_core::scan::Location;
+use infralint_core::{Context, Finding, Metadata, Rule, Severity};
+
+use crate::tiers::{named_across, opposite};
+
+/// The arguments that hold the tags or labels of a resource or a provider.
+const TAGS: [&str; 5] = ["tags", "labels", "default_labels", "user_labels", "resource_labels"];
+
+pub(crate) struct EnvironmentMismatch;
+
+/// A value that says which environment a deployment is, and words for what holds it.
+type Label = (String, Value);
+
+impl Rule for EnvironmentMismatch {
+    fn metadata(&self) -> Metadata<'_> {
+        let summary = "A deployment's environment input, tag or state key is from across the production boundary.";
+        Metadata::new("environment-mismatch", Severity::Warning, summary).explained(EXPLANATION, BAD, GOOD)
+    }
+
+    fn check_deployment(&self, evaluation: &Evaluation, context: &mut Context<'_>) {
+        let Some(other_side) = opposite(evaluation) else { return };
+        let mut wrong = labels(evaluation).filter_map(|label| Some((misstatement(evaluation, &label.1)?, label)));
+        let Some(((location, name), (holder, value))) = wrong.next() else { return };
+
+        let own_side = if other_side == Tier::Production { "outside production" } else { "in production" };
+        let message = format!("{holder} says `{name}` {own_side}, so what follows from it would pass for `{name}`'s");
+        let finding = Finding::new(location, message)
+            .help("Make it name this deployment's own environment. If that was guessed wrongly, set it in `lint.toml`.")
+            .trail(&value);
+        // A root that was copied is one fault, however many of its labels say so.
+        context.report(wrong.fold(finding, |it, ((at, name), _)| it.related(at, format!("this says `{name}` too"))));
+    }
+}
+
+fn labels(evaluation: &Evaluation) -> impl Iterator<Item = Label> {
+    let modules = evaluation.modules.iter().filter(|module| !is_one_per_environment(&module.address, &Key::None));
+    // An aliased provider often acts for another environment.
+    let providers = evaluation.providers.iter().filter(|provider| provider.alias.is_none()).flat_map(|provider| {
+        let default_tags = provider.config.get("default_tags").map_or_else(Vec::new, |it| it.items().collect());
+        default_tags.into_iter().chain([provider.config.clone()])
+    });
+    let instances = (evaluation.instances.iter())
+        .filter(|it| !it.address.is_symbolic() && !is_one_per_environment(&it.address.module, &it.address.key))
+        .map(|instance| instance.attributes.clone());
+    let tags = providers.chain(instances).flat_map(|block| TAGS.iter().filter_map(move |name| block.get(name)));
+    modules.flat_map(inputs).chain(tags.flat_map(|tags| environment_tags(&tags))).chain(state_key(evaluation))
+}
+
+/// Whether a block is repeated over environments, or an unknown number of times.
+fn is_one_per_environment(module: &ModuleAddress, key: &Key) -> bool {
+    module.steps().iter().map(|step| &step.key).chain([key]).any(|key| match key {
+        Key::Name(name) => names::tier_of(name).is_some(),
+        Key::Unknown => true,
+        Key::None | Key::Index(_) => false,
+    })
+}
+
+fn inputs(module: &ModuleInstance) -> Vec<Label> {
+    let is_root = module.address.is_root();
+    let variables = module.variables.iter().map(|(name, value)| ("var", name, value));
+    let locals = module.locals.iter().filter(|_| is_root).map(|(name, value)| ("local", name, value));
+    let mut labels = Vec::new();
+    for (scope, name, value) in variables.chain(locals) {
+        if is_own_environment(name) || is_root && matches!(&**name, "stage" | "namespace") {
+            labels.push((format!("`{scope}.{name}`"), value.clone()));
+        } else if (name.ends_with("tags") || name.ends_with("labels")) && (is_root || module.opaque.is_some()) {
+            labels.extend(environment_tags(value));
+        }
+    }
+    labels
+}
+
+/// An API has stages and an application has modes, and either is often `production` everywhere.
+fn is_own_environment(name: &str) -> bool {
+    let has = |word| name.as_bytes().windows(str::len(word)).any(|part| part.eq_ignore_ascii_case(str::as_bytes(word)));
+    has("env") && !has("app") && !has("target") && names::is_environment_key(name)
+}
+
+fn environment_tags(tags: &Value) -> Vec<Label> {
+    let is_environment = |key: &str| is_own_environment(key) || key.eq_ignore_ascii_case("stage");
+    let tags = tags.entries().filter(|(key, _)| is_environment(key));
+    tags.map(|(key, value)| (format!("the `{key}` tag"), value)).collect()
+}
+
+/// A workspace keeps states apart whatever their key says.
+fn state_key(evaluation: &Evaluation) -> Option<Label> {
+    let deployment = &evaluation.deployment;
+    let (name, value) = deployment.backend.as_ref()?.naming_setting()?;
+    match value.get("name") {
+        Some(workspace) => Some(("the workspace's name".to_owned(), workspace)),
+        None => (deployment.workspace.name() == Some("default")).then(|| (format!("the state's `{name}`"), value)),
+    }
+}
+
+/// Where a label names an environment across the boundary, and the name.
+fn misstatement(evaluation: &Evaluation, value: &Value) -> Option<(Location, String)> {
+    let text = outline(value).filter(|_| !value.is_masked())?;
+    let name = &text[named_across(&text, evaluation)?.range];
+    let says_it = |written: &Value| written.as_str().is_some_and(|it| !names::mentions_of(it, name).is_empty());
+    let (location, _) = value.origin().writers().into_iter().find(|(_, written)| says_it(written))?;
+
+    let trail = value.origin().hops();
+    let is_default =
+        trail.iter().any(|hop| matches!(hop.kind, HopKind::Default(_)) && hop.location.contains(&location));
+    let folder = location.path().parent()?;
+    let holds_it = |module: &ModuleInstance| module.module.as_ref().is_some_and(|module| module.folder == folder);
+    let is_left_alone = if holds_it(evaluation.root_module()) {
+        // One default cannot serve several workspaces, so whoever runs them must be passing a value.
+        is_default
+            && evaluation.deployment.var_files.is_empty()
+            && evaluation.deployment.workspace.name() != Some("default")
+    } else {
+        // A literal in a called module is `hardcoded-environment`'s.
+        !is_default && evaluation.modules.iter().any(holds_it)
+    };
+    (!is_left_alone).then(|| (location, name.to_owned()))
+}
+
+const EXPLANATION: &str = "\
+A new environment starts as a copy of another, and one line is missed. Production that calls itself `dev` gets dev's \
+names and conditions, and is swept up by whatever deletes or powers down dev by tag. Dev that calls itself `prod` \
+pages people and skews the bill.
+
+It reads the `environment` variables of the root and its modules, the root's locals and `namespace`, environment tags \
+and labels, default ones included, and the state's key. All that are wrong in one deployment make one finding.
+
+It stays quiet on differences among lower environments, on blocks repeated for each environment, on an API's \
+`stage_name` or an application's `app_env`, and on words that are also in the root's path.";
+
+const BAD: &str = r#"
+--- envs/prod/main.tf
+module "app" {
+  source      = "acme/app/aws"
+  environment = "dev" # <- `var.environment` says `dev` in production
+}
+"#;
+
+const GOOD: &str = r#"
+--- envs/prod/main.tf
+module "app" {
+  source      = "acme/app/aws"
+  environment = "prod"
+}
+"#;
+
+#[cfg(test)]
+mod tests {
+    use infralint_core::testing::expect;
+
+    use super::*;
+
+    #[test]
+    fn tags_state_keys_and_module_defaults_are_labels() {
+        expect(
+            EnvironmentMismatch,
+            r#"
+--- envs/dev/main.tf
+provider "aws" {
+  default_tags {
+    tags = { Environment = "Production" } # <- the `Environment` tag says `Production` outside production
+  }
+}
+resource "aws_vpc" "main" { tags = { env = "prod" } }
+--- envs/qa/main.tf
+terraform {
+  backend "s3" {
+    key = "prod/app.tfstate" # <- the state's `key`
+  }
+}
+--- envs/prod/main.tf
+module "app" { source = "../../modules/app" }
+--- modules/app/main.tf
+variable "environment" {
+  default = "dev" # <- in production
+}
+"#,
+        );
+    }
+
+    #[test]
+    fn innocent_words_are_left_alone() {
+        expect(
+            EnvironmentMismatch,
+            r#"
+--- envs/dev/main.tf
+variable "environment" { default = "staging" }
+module "api" {
+  source     = "acme/api/aws"
+  stage_name = "prod"
+  app_env    = "production"
+  tags       = { Environment = "non-prod", is-production = "false" }
+}
+module "deployers" {
+  source      = "acme/role/aws"
+  for_each    = toset(["dev", "prod"])
+  environment = each.key
+}
+--- envs/prod/smoke-test/main.tf
+terraform {
+  backend "s3" { key = "smoke-test.tfstate" }
+}
+"#,
+        );
+    }
+}
