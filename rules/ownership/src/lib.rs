@@ -1,9 +1,26 @@
-//! Rules on shared and environment resources that are mixed.
+//! Rules on who owns what: shared and environment resources mixed.
+
+mod environment_resource_in_shared;
+mod mixed_environments;
+mod name_collision;
+mod named;
+mod shared_depends_on_environment;
+mod shared_resource_in_environment;
+mod shared_secret;
 
 use infralint_core::Registry;
 
+const FAMILY: &str = "ownership";
+
 /// Adds this family's rules.
-pub fn register(_registry: &mut Registry) {}
+pub fn register(registry: &mut Registry) {
+    registry.add(FAMILY, mixed_environments::MixedEnvironments);
+    registry.add(FAMILY, environment_resource_in_shared::EnvironmentResourceInShared);
+    registry.add(FAMILY, shared_resource_in_environment::SharedResourceInEnvironment);
+    registry.add(FAMILY, shared_depends_on_environment::SharedDependsOnEnvironment);
+    registry.add(FAMILY, name_collision::NameCollision);
+    registry.add(FAMILY, shared_secret::SharedSecret);
+}
 
 #[test]
 fn the_examples_hold() {

@@ -1,0 +1,128 @@
+use infralint_core::eval::{Evaluation, Project};
+use infralint_core::layout::Tier;
+use infralint_core::{Context, Finding, Metadata, Rule, Severity};
+use rayon::prelude::*;
+
+use crate::named::{Named, Reader};
+
+pub(crate) struct MixedEnvironments;
+
+impl Rule for MixedEnvironments {
+    fn metadata(&self) -> Metadata<'_> {
+        let summary = "One state holds stateful resources or workloads of production and of another environment.";
+        Metadata::new("mixed-environments", Severity::Warning, summary).explained(EXPLANATION, BAD, GOOD)
+    }
+
+    fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
+        let reader = Reader::new(project, context.config());
+        // A shared root is `environment-resource-in-shared`'s.
+        let evaluations: Vec<_> = project.deployed().filter(|it| it.tier() != Some(Tier::Shared)).collect();
+        let findings: Vec<_> = evaluations.into_par_iter().filter_map(|it| check(it, &reader)).collect();
+        findings.into_iter().for_each(|finding| context.report(finding));
+    }
+}
+
+fn check(evaluation: &Evaluation, reader: &Reader) -> Option<Finding> {
+    let home = evaluation.tier().unwrap_or(Tier::Production);
+    let (residents, strays): (Vec<Named>, Vec<Named>) =
+        reader.named(evaluation).into_iter().partition(|named| named.tier == home);
+    let (resident, stray) = (residents.first()?, strays.first()?);
+
+    let message = format!(
+        "the {} {} shares a state with the {} {}, so every apply for one environment would put the other at risk",
+        stray.noun(),
+        stray.name,
+        resident.noun(),
+        resident.name
+    );
+    let finding = Finding::new(stray.location(), message)
+        .help(format!(
+            "Move what belongs to `{}` to a root of its own, with `removed` and `import`.",
+            stray.environment()
+        ))
+        .instance(evaluation, stray.instance)
+        .trail(&stray.name)
+        .related(resident.location(), format!("this is named for `{}`", resident.environment()));
+    let also = |finding: Finding, other: &Named| {
+        finding.related(other.location(), format!("this is named for `{}` too", other.environment()))
+    };
+    Some(strays.iter().fold(finding, also))
+}
+
+const EXPLANATION: &str = "\
+A state is the unit of change. While it holds both production's database and dev's, nobody can try a change in dev \
+first, a `destroy` meant for dev takes production with it, and whoever may apply dev can read production's secrets.
+
+It goes by the evaluated names of stateful resources and workloads. Words with other meanings, such as `test` and \
+`staging`, need support: a twin named for production, an input that carries the word, or an environment of that name.
+
+It stays quiet on DNS, IAM and state buckets, on block labels alone, and on names that span both sides, such as \
+`prod-to-staging-sync`.";
+
+const BAD: &str = r#"
+--- main.tf
+resource "aws_db_instance" "live" {
+  identifier = "orders-prod"
+}
+
+resource "aws_db_instance" "scratch" {
+  identifier = "orders-dev" # <- the database "orders-dev" shares a state with the database "orders-prod"
+}
+"#;
+
+const GOOD: &str = r#"
+--- envs/prod/main.tf
+resource "aws_db_instance" "orders" {
+  identifier = "orders-prod"
+}
+--- envs/dev/main.tf
+resource "aws_db_instance" "orders" {
+  identifier = "orders-dev"
+}
+"#;
+
+#[cfg(test)]
+mod tests {
+    use infralint_core::testing::expect;
+
+    use super::*;
+
+    #[test]
+    fn a_module_called_for_another_environment_is_one_fault() {
+        expect(
+            MixedEnvironments,
+            r#"
+--- modules/app/main.tf
+variable "environment" {}
+resource "google_cloud_run_v2_service" "api" { name = "api-${var.environment}" }
+resource "google_storage_bucket" "files" { name = "acme-${var.environment}-files" }
+--- envs/test/main.tf
+module "app" {
+  source      = "../../modules/app"
+  environment = "test"
+}
+module "hotfix" {
+  source      = "../../modules/app"
+  environment = "prod" # <- belongs to `prod`
+}
+"#,
+        );
+    }
+
+    #[test]
+    fn other_uses_of_the_words_are_left_alone() {
+        expect(
+            MixedEnvironments,
+            r#"
+--- envs/prod/main.tf
+resource "aws_db_instance" "dev" { identifier = "orders-prod" }
+resource "aws_lambda_function" "smoke" { function_name = "smoke-test" }
+resource "aws_lambda_function" "sync" { function_name = "prod-to-dev-sync" }
+resource "aws_s3_bucket" "etl" { bucket = "acme-etl-staging" }
+resource "aws_s3_bucket" "state" { bucket = "acme-tfstate-dev" }
+resource "aws_iam_role" "deployer" { name = "deployer-dev" }
+resource "aws_route53_zone" "dev" { name = "dev.acme.io" }
+"#,
+        );
+    }
+}

@@ -1,0 +1,251 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use infralint_core::catalog::Scope;
+use infralint_core::eval::{Evaluation, Instance, ObjectName, Project};
+use infralint_core::expr::{HopKind, Value};
+use infralint_core::layout::{Tier, names};
+use infralint_core::scan::Location;
+use infralint_core::{Context, Finding, Metadata, Rule, Severity};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// With more lines to edit than this between two deployments, the fault is that one is a copy of the other.
+const MOST_PLACES: usize = 3;
+
+pub(crate) struct NameCollision;
+
+/// The names that a deployment is proved to take, each with its instance's index.
+struct Taken(Vec<(usize, ObjectName)>);
+
+/// One deployment's use of a name.
+#[derive(Clone, Copy)]
+struct Party<'a> {
+    evaluation: &'a Evaluation,
+    instance: &'a Instance,
+    name: &'a ObjectName,
+}
+
+/// The party that should give way, and the one that keeps the name.
+type Collision<'a> = (Party<'a>, Party<'a>);
+
+impl Rule for NameCollision {
+    fn metadata(&self) -> Metadata<'_> {
+        let summary = "Two deployments create one globally unique name, or one account-scoped name in one account.";
+        Metadata::new("name-collision", Severity::Error, summary).explained(EXPLANATION, BAD, GOOD)
+    }
+
+    fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
+        let mut evaluations: Vec<_> = project.deployed().filter(|it| !it.deployment.is_legacy).collect();
+        // The first to take a name keeps it.
+        evaluations.sort_by_key(|it| (it.tier() != Some(Tier::Shared), it.tier() != Some(Tier::Production)));
+        let taken: Vec<_> = evaluations.par_iter().map(|evaluation| evaluation.summary(Taken::of)).collect();
+
+        let mut keepers = FxHashMap::default();
+        let mut by_pair: BTreeMap<(usize, usize), Vec<Collision>> = BTreeMap::new();
+        for (index, (evaluation, taken)) in evaluations.iter().zip(&taken).enumerate() {
+            for (instance, name) in &taken.0 {
+                let party = Party { evaluation, instance: &evaluation.instances[*instance], name };
+                let (first, keeper) = *keepers.entry((&name.key, &name.within)).or_insert((index, party));
+                if first != index && !evaluation.shares_state_with(keeper.evaluation) {
+                    by_pair.entry((index, first)).or_default().push((party, keeper));
+                }
+            }
+        }
+        by_pair.into_values().flat_map(findings).for_each(|finding| context.report(finding));
+    }
+}
+
+impl Taken {
+    fn of(evaluation: &Evaluation) -> Self {
+        let instances = evaluation.instances.iter().enumerate().filter(|(_, it)| !it.address.is_symbolic());
+        let names = instances.filter_map(|(index, instance)| Some((index, instance.object_name()?)));
+        Self(names.filter(|(_, name)| name.within.iter().all(Option::is_some)).collect())
+    }
+}
+
+/// The findings between two deployments.
+fn findings(collisions: Vec<Collision>) -> Vec<Finding> {
+    // What lies inside a colliding parent, such as a resource group, is mended with the parent.
+    let names: FxHashSet<&Arc<str>> = collisions.iter().map(|(party, _)| &party.name.key.1).collect();
+    let is_inside = |party: &Party| {
+        party.name.within.iter().flatten().any(|outer| names.contains(outer) && *outer != party.name.key.1)
+    };
+    let mut places = FxHashSet::default();
+    let outermost = collisions.iter().filter(|(party, _)| !is_inside(party));
+    let mut findings: Vec<_> = outermost.map(finding).filter(|it| places.insert(it.location.clone())).collect();
+    if findings.len() > MOST_PLACES {
+        let others = findings.split_off(1);
+        findings[0].message += &format!("; so would {} more of their names", others.len());
+        let also = |first: Finding, other: &Finding| first.related(other.location.clone(), "this name collides too");
+        findings = findings.into_iter().map(|first| others.iter().fold(first, also)).collect();
+    }
+    findings
+}
+
+fn finding((party, keeper): &Collision) -> Finding {
+    let Party { evaluation, instance, name } = *party;
+    let scope = match name.scope {
+        Scope::Global => "is unique worldwide",
+        Scope::Account => "is unique in their account",
+        Scope::Region => "is unique in their account and region",
+    };
+    let (ours, theirs) = if evaluation.root() == keeper.evaluation.root() {
+        (evaluation.deployment.label.to_string(), keeper.evaluation.deployment.label.to_string())
+    } else {
+        (evaluation.root().to_string(), keeper.evaluation.root().to_string())
+    };
+    let message = format!(
+        "`{ours}` and `{theirs}` both create the `{}` {}, whose name {scope}, so the later apply would fail or take it over",
+        instance.kind(),
+        name.value
+    );
+    let is_one_environment = evaluation.environment() == keeper.evaluation.environment();
+    let help = if is_one_environment {
+        "Keep it in one root and read it from the other, or give each its own name."
+    } else {
+        "Put the environment in the name. If they are meant to share it, create it once in a shared root."
+    };
+    Finding::new(culprit(party, keeper), message)
+        .help(help)
+        .certain(!may_be_overridden(party) && !may_be_overridden(keeper))
+        .instance(evaluation, instance)
+        .trail(&name.value)
+        .related(keeper.instance.source_of(&keeper.name.value), format!("`{theirs}` gives the same name here"))
+        .instance(keeper.evaluation, keeper.instance)
+}
+
+/// The line to edit: a copied input that still names the keeper's environment, or else where the name is made.
+fn culprit(party: &Party, keeper: &Party) -> Location {
+    let theirs = keeper.evaluation.environment().filter(|theirs| party.evaluation.environment() != Some(theirs));
+    let names_keeper = |written: &Value| {
+        written.as_str().zip(theirs).is_some_and(|(text, theirs)| !names::mentions_of(text, theirs).is_empty())
+    };
+    let copied = party.name.value.origin().writers().into_iter().find(|(_, written)| names_keeper(written));
+    copied.map_or_else(|| party.instance.source_of(&party.name.value), |(location, _)| location)
+}
+
+/// Whether the name rests on a root's default, where no var-file is committed and one may well be kept elsewhere.
+fn may_be_overridden(party: &Party) -> bool {
+    let deployment = &party.evaluation.deployment;
+    let is_in_root = |location: &Location| location.path().parent().as_ref() == Some(&deployment.root);
+    let hops = party.name.value.origin().hops();
+    deployment.var_files.is_empty()
+        && hops.iter().any(|it| matches!(it.kind, HopKind::Default(_)) && is_in_root(&it.location))
+}
+
+const EXPLANATION: &str = "\
+A name that was fine with one environment collides with the second. At best the second apply fails halfway. At worst \
+the provider adopts the existing object, as it may for buckets, queues and topics, and destroying dev then deletes \
+production's.
+
+Bucket and storage account names are unique worldwide. Other names count only in what is provably one account: equal \
+`allowed_account_ids`, `assume_role` accounts, `project` or `subscription_id`, and one region where that matters. It \
+drops to a warning when the name comes from a root's default and no var-file is committed.
+
+It stays quiet on separate or unknown accounts. Two deployments with one state are `shared-state`'s fault, and a legacy \
+root's objects are `legacy-still-owns`'s.";
+
+const BAD: &str = r#"
+--- main.tf
+variable "environment" {}
+
+resource "aws_s3_bucket" "exports" {
+  bucket = "acme-exports" # <- `dev` and `prod` both create the `aws_s3_bucket` "acme-exports"
+}
+--- dev.tfvars
+environment = "dev"
+--- prod.tfvars
+environment = "prod"
+"#;
+
+const GOOD: &str = r#"
+--- main.tf
+variable "environment" {}
+
+resource "aws_s3_bucket" "exports" {
+  bucket = "acme-exports-${var.environment}"
+}
+--- dev.tfvars
+environment = "dev"
+--- prod.tfvars
+environment = "prod"
+"#;
+
+#[cfg(test)]
+mod tests {
+    use infralint_core::testing::expect;
+
+    use super::*;
+
+    #[test]
+    fn scoped_names_need_one_account_and_region() {
+        expect(
+            NameCollision,
+            r#"
+--- main.tf
+variable "region" {}
+variable "project" {}
+provider "aws" {
+  region              = var.region
+  allowed_account_ids = ["111111111111"]
+}
+resource "aws_iam_role" "app" { name = "app" } # <- unique in their account
+resource "aws_sqs_queue" "jobs" { name = "jobs" }
+resource "google_pubsub_topic" "unknown_project" { name = "events" }
+resource "google_pubsub_topic" "own_project" {
+  project = var.project
+  name    = "jobs"
+}
+--- dev.tfvars
+region  = "eu-west-1"
+project = "acme-dev"
+--- prod.tfvars
+region  = "us-east-1"
+project = "acme-prod"
+"#,
+        );
+    }
+
+    #[test]
+    fn a_copied_input_or_a_colliding_parent_is_one_fault() {
+        expect(
+            NameCollision,
+            r#"
+--- main.tf
+variable "prefix" {}
+provider "azurerm" { subscription_id = "5d1c" }
+resource "aws_s3_bucket" "a" { bucket = "${var.prefix}-a" }
+resource "aws_s3_bucket" "b" { bucket = "${var.prefix}-b" }
+resource "azurerm_resource_group" "main" { name = "apps" } # <-
+resource "azurerm_virtual_network" "main" {
+  name                = "core"
+  resource_group_name = azurerm_resource_group.main.name
+}
+--- dev.tfvars
+prefix = "acme-prod" # <-
+--- prod.tfvars
+prefix = "acme-prod"
+"#,
+        );
+    }
+
+    #[test]
+    fn a_default_that_may_be_overridden_is_a_warning() {
+        let root =
+            "variable \"name\" { default = \"acme\" } MARK\nresource \"aws_s3_bucket\" \"a\" { bucket = var.name }\n";
+        let (dev, prod) = (root.replace("MARK", "# <- warning"), root.replace("MARK", ""));
+        expect(NameCollision, &format!("--- envs/dev/main.tf\n{dev}--- envs/prod/main.tf\n{prod}"));
+    }
+
+    #[test]
+    fn one_state_and_legacy_roots_are_other_rules_faults() {
+        let bucket = "resource \"aws_s3_bucket\" \"a\" { bucket = \"acme\" }\n";
+        let backend = "terraform {\n  backend \"gcs\" { bucket = \"states\" }\n}\n";
+        let fixture = format!(
+            "--- envs/dev/main.tf\n{bucket}{backend}--- envs/prod/main.tf\n{bucket}{backend}\
+             --- legacy/main.tf\n{bucket}provider \"aws\" {{}}\n"
+        );
+        expect(NameCollision, &fixture);
+    }
+}

@@ -1,0 +1,128 @@
+//! Stateful resources and workloads whose names say which environment they serve.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use infralint_core::Config;
+use infralint_core::catalog::{self, Role};
+use infralint_core::eval::{Evaluation, Instance, Project, outline};
+use infralint_core::expr::Value;
+use infralint_core::layout::{Environment, Tier, names};
+use infralint_core::scan::Location;
+use rustc_hash::FxHashSet;
+
+/// One resource that is named for one environment.
+pub(crate) struct Named<'a> {
+    pub(crate) instance: &'a Instance,
+    pub(crate) name: Value,
+    pub(crate) tier: Tier,
+    text: Arc<str>,
+    /// The environment's name within `text`.
+    word: Range<usize>,
+}
+
+/// Reads names in the light of the project's own environments and backends.
+pub(crate) struct Reader<'a> {
+    config: &'a Config,
+    environments: BTreeSet<&'a Environment>,
+    state_stores: FxHashSet<Arc<str>>,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(project: &'a Project, config: &'a Config) -> Self {
+        let deployments = || project.deployed().map(|evaluation| &evaluation.deployment);
+        let environments = deployments().filter_map(|deployment| deployment.environment.as_ref());
+        let state_stores = deployments().filter_map(|deployment| deployment.backend.as_ref()).flat_map(|backend| {
+            let settings = ["bucket", "dynamodb_table", "storage_account_name", "container_name"];
+            settings.into_iter().filter_map(|name| backend.config.get(name)?.to_text())
+        });
+        let environments = environments.filter(|it| matches!(it.tier, Some(Tier::Production | Tier::NonProduction)));
+        Self { config, environments: environments.collect(), state_stores: state_stores.collect() }
+    }
+
+    /// The resources of a deployment that are named for an environment, in address order.
+    pub(crate) fn named<'e>(&self, evaluation: &'e Evaluation) -> Vec<Named<'e>> {
+        let mut candidates: Vec<Named> = evaluation.instances.iter().filter_map(|it| self.candidate(it)).collect();
+        let stems_in = |tier| candidates.iter().filter(move |it| it.tier == tier).map(Named::stem);
+        let in_production: FxHashSet<_> = stems_in(Tier::Production).collect();
+        let twins: FxHashSet<_> = stems_in(Tier::NonProduction).filter(|stem| in_production.contains(stem)).collect();
+        candidates.retain(|it| twins.contains(&it.stem()) || self.is_unmistakable(it));
+        candidates
+    }
+
+    fn candidate<'e>(&self, instance: &'e Instance) -> Option<Named<'e>> {
+        let is_weighty =
+            catalog::role(instance.kind()).is_some_and(Role::is_workload) || self.config.is_stateful(&instance.address);
+        let name = (is_weighty && !instance.address.is_symbolic()).then(|| instance.given_name())??;
+        let text = outline(&name).filter(|text| !name.is_masked() && !self.keeps_state(instance, text))?;
+
+        let mut words: Vec<_> = names::mentions(&text).into_iter().map(|word| (word.range, word.tier)).collect();
+        if words.is_empty() {
+            // An invented or everyday name, such as `alpaca` or `review`, counts where it is passed in by itself.
+            let writers = name.origin().writers();
+            let is_passed = |it: &&&Environment| writers.iter().any(|(_, written)| written.as_str() == Some(&it.name));
+            let passed = self.environments.iter().find(is_passed)?;
+            words.extend(names::mentions_of(&text, &passed.name).into_iter().zip(passed.tier));
+        }
+        // `prod-to-staging-sync` is for neither.
+        let (word, tier) = words.pop().filter(|(_, tier)| words.iter().all(|(_, other)| other == tier))?;
+        Some(Named { instance, name, tier, text, word })
+    }
+
+    /// A state bucket or lock table must exist before the environment that it serves.
+    fn keeps_state(&self, instance: &Instance, name: &str) -> bool {
+        let lower = name.to_lowercase();
+        let mut words = lower.split(|character: char| !character.is_alphanumeric());
+        let is_store = matches!(catalog::role(instance.kind()), Some(Role::Bucket | Role::Key))
+            || instance.kind() == "aws_dynamodb_table";
+        self.state_stores.contains(name)
+            || instance.get("hash_key").is_some_and(|key| key.as_str() == Some("LockID"))
+            || is_store && words.any(|word| matches!(word, "state" | "states" | "tfstate" | "terraform" | "tf"))
+    }
+
+    /// Pipelines have staging areas and smoke tests, and products have developer portals.
+    fn is_unmistakable(&self, named: &Named) -> bool {
+        let Some(word) = names::mentions(named.environment()).pop() else { return true };
+        let is_ours = || self.environments.iter().any(|it| names::same_environment(&it.name, named.environment()));
+        let is_at_an_end = named.word.start == 0 || !named.text[named.word.end..].contains(char::is_alphabetic);
+        let is_database = catalog::role(named.instance.kind()) == Some(Role::Database);
+        match word.name {
+            "prod" | "preprod" | "uat" => true,
+            _ if named.written().is_some() => true,
+            "dev" => is_at_an_end || is_ours(),
+            "test" => is_database && is_at_an_end && is_ours(),
+            _ => is_at_an_end && (is_database || is_ours()),
+        }
+    }
+}
+
+impl Named<'_> {
+    /// The environment, as the name spells it.
+    pub(crate) fn environment(&self) -> &str {
+        &self.text[self.word.clone()]
+    }
+
+    /// A noun for the resource.
+    pub(crate) fn noun(&self) -> &'static str {
+        catalog::role(self.instance.kind()).map_or("resource", Role::noun)
+    }
+
+    /// Where the environment's name is given: by itself if it is, or else in the resource's name.
+    pub(crate) fn location(&self) -> Location {
+        self.written().unwrap_or_else(|| self.instance.source_of(&self.name))
+    }
+
+    /// The literal that is just the environment's name, if the name was built from one.
+    fn written(&self) -> Option<Location> {
+        let is_word = |written: &Value| written.as_str().is_some_and(|it| it.eq_ignore_ascii_case(self.environment()));
+        let mut writers = self.name.origin().writers().into_iter().filter(|_| self.word.len() < self.text.len());
+        writers.find(|(_, written)| is_word(written)).map(|(location, _)| location)
+    }
+
+    /// Equal for resources of one type whose names differ only by environment.
+    fn stem(&self) -> (Arc<str>, String) {
+        let rest = [&self.text[..self.word.start], &self.text[self.word.end..]].concat();
+        (self.instance.address.resource.kind.clone(), rest)
+    }
+}
