@@ -73,15 +73,23 @@ impl Top {
         self.commit("HEAD").ok().flatten()
     }
 
+    /// The commit that a branch, a tag or a hash names.
+    pub fn revision(&self, name: &str) -> Result<Revision, Error> {
+        if name.is_empty() || name.starts_with(['-', '^']) || name.contains(char::is_control) {
+            return Err(Error::InvalidRevision(name.escape_debug().to_string()));
+        }
+        self.commit("HEAD")?.ok_or(Error::NoCommit)?;
+        self.commit(name)?.ok_or_else(|| self.unknown_revision(name))
+    }
+
     /// The commit where `HEAD` forked from `revision`.
     pub fn merge_base(&self, revision: &str) -> Result<Revision, Error> {
-        if revision.is_empty() || revision.starts_with(['-', '^']) || revision.contains(char::is_control) {
-            return Err(Error::InvalidRevision(revision.escape_debug().to_string()));
-        }
-        let head = self.commit("HEAD")?.ok_or(Error::NoCommit)?;
-        let Some(commit) = self.commit(revision)? else {
-            return Err(self.unknown_revision(revision));
-        };
+        self.merge_base_of(&Revision("HEAD".to_owned()), revision)
+    }
+
+    /// The commit where `head` forked from `revision`.
+    pub fn merge_base_of(&self, head: &Revision, revision: &str) -> Result<Revision, Error> {
+        let commit = self.revision(revision)?;
         match self.git()?.ask(&["merge-base", commit.id(), head.id()])? {
             Some(base) => Ok(Revision(base)),
             None if self.is_shallow() => Err(Error::Shallow(revision.to_owned())),
