@@ -2,7 +2,7 @@
 
 use infralint_core::eval::Crash;
 use infralint_core::scan::{self, Location};
-use infralint_core::{ConfigError, UnknownRule};
+use infralint_core::{ConfigError, FixError, UnknownRule};
 
 /// An error that ends the program with status 2. Its text is made safe for the terminal when it is shown.
 #[derive(Debug)]
@@ -38,6 +38,12 @@ impl Failure {
 impl From<scan::Error> for Failure {
     fn from(error: scan::Error) -> Self {
         Self::new(error.to_string())
+    }
+}
+
+impl From<FixError> for Failure {
+    fn from(error: FixError) -> Self {
+        Self::new(error.to_string()).help("no file was changed")
     }
 }
 

@@ -6,6 +6,7 @@
 mod commands;
 mod console;
 mod failure;
+mod progress;
 mod session;
 mod workspace;
 
@@ -30,7 +31,9 @@ pub fn run(registry: Registry) -> ExitCode {
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| ()));
     }
-    match on_large_stacks(|| cli.run(&session)) {
+    let outcome = on_large_stacks(|| cli.run(&session));
+    progress::clear();
+    match outcome {
         Ok(Status::Clean) => ExitCode::SUCCESS,
         Ok(Status::Findings) => ExitCode::from(1),
         Err(failure) => {

@@ -1,9 +1,11 @@
 //! What every command starts from.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use infralint_core::scan::{Options, RepoPath, Snapshot, SourceFile, Top};
-use infralint_core::{Config, Linter, Registry, Selection};
+use infralint_core::scan::{MAX_FILE_SIZE, ReadError, RepoPath, Snapshot, SourceFile, Top};
+use infralint_core::{Config, Registry, Selection};
 
 use crate::Failure;
 use crate::console::Console;
@@ -22,23 +24,8 @@ impl Session {
     /// The working tree of the project around `path`, or else around the current folder.
     pub(crate) fn open(&self, path: Option<&Path>) -> Result<Workspace, Failure> {
         let top = Top::find(path.unwrap_or(Path::new(".")))?;
-        self.open_with(top, &Selection::default(), Snapshot::working_tree)
-    }
-
-    /// The project at `top`, with the chosen rules and the files that `read` gives.
-    pub(crate) fn open_with<E>(
-        &self,
-        top: Top,
-        selection: &Selection,
-        read: impl FnOnce(&Top, &Options) -> Result<Snapshot, E>,
-    ) -> Result<Workspace, Failure>
-    where
-        Failure: From<E>,
-    {
         let config = self.config(&top)?;
-        let snapshot = read(&top, &Options { exclude: config.exclude.clone(), ..Options::default() })?;
-        let linter = Linter::new(config.locate(&snapshot)?, selection)?;
-        Ok(Workspace { top, linter, snapshot })
+        Workspace::open(top, config, &Selection::default(), |top, options| Ok(Snapshot::working_tree(top, &options)?))
     }
 
     /// The settings in the `--config` file, or else in the top's `lint.toml`, or else the defaults.
@@ -52,7 +39,20 @@ impl Session {
 
 /// The text of a file that the command line names, less any byte order mark.
 pub(crate) fn read_text(path: &Path) -> Result<String, Failure> {
-    let text = std::fs::read_to_string(path);
-    let text = text.map_err(|error| Failure::new(format!("cannot read {}: {error}", path.display())))?;
+    let unreadable = |error| Failure::new(format!("cannot read {}: {error}", path.display()));
+    read_all(File::open(path).map_err(unreadable)?).map_err(unreadable)
+}
+
+/// Like [`read_text`], for any stream.
+pub(crate) fn read_all(stream: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    stream.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_SIZE {
+        return Err(io::Error::other(ReadError::TooLarge));
+    }
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = *bytes {
+        return Err(io::Error::other(ReadError::Utf16));
+    }
+    let text = String::from_utf8_lossy(&bytes);
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }

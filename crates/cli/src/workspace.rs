@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use infralint_core::Linter;
 use infralint_core::eval::Project;
-use infralint_core::scan::{RepoPath, Revision, Snapshot, Top};
+use infralint_core::scan::{Options, RepoPath, Revision, Snapshot, Top};
+use infralint_core::{Config, Linter, Selection};
 
-use crate::Failure;
+use crate::{Failure, progress};
 
 /// A project's top, settings and files, not yet evaluated.
 ///
@@ -18,35 +18,68 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
+    /// The project at `top`, with the chosen rules and the files that `read` gives.
+    pub(crate) fn open(
+        top: Top,
+        config: Config,
+        selection: &Selection,
+        read: impl FnOnce(&Top, Options) -> Result<Snapshot, Failure>,
+    ) -> Result<Self, Failure> {
+        progress::show("Listing the files");
+        let snapshot = read(&top, Options { exclude: config.exclude.clone(), ..Options::default() })?;
+        let linter = Linter::new(config.locate(&snapshot)?, selection)?;
+        Ok(Self { top, linter, snapshot })
+    }
+
     /// Evaluates the files. It fails if there is no Terraform among them.
     pub(crate) fn head(&self) -> Result<&'static Project, Failure> {
         let head = self.head_or_empty();
-        if is_empty(head) { Err(self.no_terraform()) } else { Ok(head) }
+        self.require_terraform([head]).map(|()| head)
     }
 
     /// Like [`Self::head`], for a change that may have deleted everything.
     pub(crate) fn head_or_empty(&self) -> &'static Project {
-        Box::leak(Box::new(self.linter.project(self.snapshot.clone())))
+        Box::leak(Box::new(self.evaluate()))
+    }
+
+    /// Like [`Self::head_or_empty`], for a caller that needs to own the project.
+    pub(crate) fn evaluate(&self) -> Project {
+        progress::show("Evaluating the deployments");
+        self.linter.project(self.snapshot.clone())
+    }
+
+    /// Fails if there is no Terraform in any of these revisions.
+    pub(crate) fn require_terraform<'a>(&self, projects: impl IntoIterator<Item = &'a Project>) -> Result<(), Failure> {
+        if projects.into_iter().all(is_empty) { Err(self.no_terraform()) } else { Ok(()) }
+    }
+
+    /// Like [`Self::base`], even if neither revision has any Terraform.
+    pub(crate) fn base_or_empty(&self, head: &Project, revision: &Revision) -> Result<&'static Project, Failure> {
+        progress::show("Evaluating the base revision");
+        Ok(Box::leak(Box::new(self.linter.revised(head, self.snapshot.at_revision(revision)?))))
     }
 
     /// Evaluates a commit, such as one from [`Top::merge_base`], reusing what `head` has in common with it.
     pub(crate) fn base(&self, head: &Project, revision: &Revision) -> Result<&'static Project, Failure> {
-        let base = self.linter.revised(head, self.snapshot.at_revision(revision)?);
-        if is_empty(head) && is_empty(&base) { Err(self.no_terraform()) } else { Ok(Box::leak(Box::new(base))) }
+        let base = self.base_or_empty(head, revision)?;
+        self.require_terraform([head, base]).map(|()| base)
     }
 
     /// The project's name for a path from the command line.
     pub(crate) fn relative(&self, path: &Path) -> Result<RepoPath, Failure> {
-        self.top.relative(path).ok_or_else(|| {
-            Failure::new(format!("{} is outside the project at {}", path.display(), self.top.dir().display()))
-                .help("run infralint once for each project")
-        })
+        relative(&self.top, path)
     }
 
     fn no_terraform(&self) -> Failure {
         Failure::new(format!("there are no Terraform files in {}", self.top.dir().display()))
             .help("give the project's path; files that git ignores or that `exclude` covers are not read")
     }
+}
+
+/// Like [`Workspace::relative`], before the project is opened.
+pub(crate) fn relative(top: &Top, path: &Path) -> Result<RepoPath, Failure> {
+    top.relative(path)
+        .ok_or_else(|| Failure::new(format!("{} is outside the project at {}", path.display(), top.dir().display())))
 }
 
 fn is_empty(project: &Project) -> bool {

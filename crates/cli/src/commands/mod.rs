@@ -1,7 +1,10 @@
 //! The list of subcommands.
 
 mod check;
+mod completions;
+mod explain;
 mod inspect;
+mod rules;
 
 use std::path::PathBuf;
 
@@ -35,6 +38,9 @@ pub(crate) struct Cli {
 enum Command {
     Check(check::Args),
     Inspect(inspect::Args),
+    Rules(rules::Args),
+    Explain(explain::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -42,6 +48,9 @@ impl Command {
         match self {
             Self::Check(args) => check::run(&args, session),
             Self::Inspect(args) => inspect::run(&args, session),
+            Self::Rules(args) => rules::run(&args, session),
+            Self::Explain(args) => explain::run(&args, session),
+            Self::Completions(args) => completions::run(&args, session),
         }
     }
 }

@@ -2,15 +2,16 @@
 
 use infralint_core::Finding;
 
-use super::Check;
-use crate::{Tone, escape};
+use crate::check::with_environments;
+use crate::{Check, Tone, escape};
 
 pub(super) fn render(check: &Check<'_>) -> String {
-    check.findings.iter().map(|finding| line(finding, check)).collect()
+    check.report.findings.iter().map(|finding| line(finding, check)).collect()
 }
 
 fn line(finding: &Finding, check: &Check<'_>) -> String {
-    let place = check.palette.paint(Tone::Strong, &finding.location);
-    let severity = check.palette.paint(finding.severity.into(), finding.severity);
-    format!("{place}: {severity}[{}]: {}\n", finding.rule, escape::terminal(&finding.message))
+    let palette = check.terminal.palette;
+    let place = palette.paint(Tone::Strong, check.place_from_here(&finding.location));
+    let kind = palette.paint(finding.severity.into(), format!("{}[{}]", finding.severity, finding.rule));
+    format!("{place}: {kind}: {}\n", escape::terminal(with_environments(finding)))
 }

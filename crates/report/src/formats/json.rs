@@ -3,20 +3,24 @@
 use infralint_core::{self as core, Severity};
 use serde::Serialize;
 
-use super::Check;
-use crate::escape;
+use crate::{Check, Sifted, escape};
 
 pub(super) fn render(check: &Check<'_>) -> String {
-    let summary = check.summary;
+    let summary = &check.report.summary;
     escape::json(&Document {
         version: 1,
-        findings: check.findings.iter().map(Finding::from).collect(),
+        findings: check.report.findings.iter().map(|finding| Finding::new(finding, check)).collect(),
         summary: Summary {
             files: summary.files,
             deployments: summary.deployments,
             instances: summary.instances,
             not_analysed: summary.not_analysed(),
+            environments: summary.environments.iter().map(AsRef::as_ref).collect(),
+            fixed: check.fixed,
+            crashes: check.report.crashes.len(),
         },
+        base: check.base.map(|base| base.revision.id()),
+        baseline: check.baseline,
     })
 }
 
@@ -24,7 +28,9 @@ pub(super) fn render(check: &Check<'_>) -> String {
 struct Document<'a> {
     version: u32,
     findings: Vec<Finding<'a>>,
-    summary: Summary,
+    summary: Summary<'a>,
+    base: Option<&'a str>,
+    baseline: Option<&'a Sifted>,
 }
 
 #[derive(Serialize)]
@@ -55,27 +61,31 @@ struct Place<'a> {
     column: u32,
     end_line: u32,
     end_column: u32,
+    in_base: bool,
 }
 
 #[derive(Serialize)]
-struct Summary {
+struct Summary<'a> {
     files: usize,
     deployments: usize,
     instances: usize,
     not_analysed: usize,
+    environments: Vec<&'a str>,
+    fixed: usize,
+    crashes: usize,
 }
 
-impl<'a> From<&'a core::Finding> for Finding<'a> {
-    fn from(finding: &'a core::Finding) -> Self {
+impl<'a> Finding<'a> {
+    fn new(finding: &'a core::Finding, check: &Check<'_>) -> Self {
         let related = finding.related.iter();
         Self {
             rule: &finding.rule,
             severity: finding.severity,
             message: &finding.message,
             help: &finding.help,
-            place: Place::from(&finding.location),
+            place: Place::new(&finding.location, check),
             related: related
-                .map(|other| Related { place: (&other.location).into(), message: &other.message })
+                .map(|other| Related { place: Place::new(&other.location, check), message: &other.message })
                 .collect(),
             environments: finding.environments.iter().map(AsRef::as_ref).collect(),
             fingerprint: &finding.fingerprint,
@@ -84,10 +94,17 @@ impl<'a> From<&'a core::Finding> for Finding<'a> {
     }
 }
 
-impl<'a> From<&'a core::scan::Location> for Place<'a> {
-    fn from(location: &'a core::scan::Location) -> Self {
+impl<'a> Place<'a> {
+    fn new(location: &'a core::scan::Location, check: &Check<'_>) -> Self {
         let (start, end) = (location.start(), location.end());
         let path = location.path().as_str();
-        Self { path, line: start.line, column: start.column, end_line: end.line, end_column: end.column }
+        Self {
+            path,
+            line: start.line,
+            column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+            in_base: check.is_in_base(location),
+        }
     }
 }

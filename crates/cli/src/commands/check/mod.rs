@@ -1,73 +1,129 @@
 //! `infralint check`.
 
-use std::path::{Path, PathBuf};
+mod args;
+mod baseline;
+mod fix;
+mod input;
+mod scope;
 
-use clap::ValueEnum;
-use infralint_core::scan::{Snapshot, Top};
-use infralint_core::{Selection, Severity};
-use infralint_report::{Check, Format};
+use std::mem::ManuallyDrop;
 
-use crate::{Failure, Session, Status};
+use infralint_core::eval::Project;
+use infralint_core::scan::RepoPath;
+use infralint_core::{Finding, Report};
+use infralint_report::{Base, Baseline, Check, Sifted};
 
-/// Lint a project (the default command)
-#[derive(clap::Args)]
-pub(super) struct Args {
-    /// Report only findings that touch these files or folders; the whole project is still analysed
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// Also judge the change since this revision's merge base
-    #[arg(long, value_name = "REV")]
-    base: Option<String>,
-    /// How to write the findings
-    #[arg(long, default_value = "concise", value_parser = ["concise", "json"])]
-    format: String,
-    /// Run just these rules or families, even ones that are off
-    #[arg(long, value_name = "RULES", value_delimiter = ',')]
-    select: Vec<String>,
-    /// Do not run these rules or families
-    #[arg(long, value_name = "RULES", value_delimiter = ',')]
-    ignore: Vec<String>,
-    /// The lowest level that gives exit status 1
-    #[arg(long, value_name = "LEVEL", default_value = "warning")]
-    fail_on: FailOn,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum FailOn {
-    Error,
-    Warning,
-    Note,
-    Never,
-}
+pub(super) use self::args::Args;
+use self::input::Input;
+use self::scope::Scope;
+use crate::workspace::Workspace;
+use crate::{Failure, Session, Status, progress};
 
 pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
-    let top = Top::find(args.paths.first().map_or(Path::new("."), PathBuf::as_path))?;
-    let selection = Selection { select: args.select.clone(), ignore: args.ignore.clone() };
-    let workspace = session.open_with(top, &selection, Snapshot::working_tree)?;
-    let paths = args.paths.iter().map(|path| workspace.relative(path)).collect::<Result<Vec<_>, _>>()?;
-    let revision = args.base.as_ref().map(|base| workspace.top.merge_base(base)).transpose()?;
+    let baseline = args.baseline.as_deref().map(baseline::read).transpose()?;
+    let top = scope::top(args)?;
+    let input = Input::choose(args, &top)?;
+    let workspace = ManuallyDrop::new(input.open(top, args, session)?);
 
-    let head = if revision.is_some() { workspace.head_or_empty() } else { workspace.head()? };
-    let base = revision.map(|revision| workspace.base(head, &revision)).transpose()?;
-    let mut report = workspace.linter.check(head, base);
-    report.findings.retain(|finding| {
-        paths.is_empty() || finding.locations().any(|at| paths.iter().any(|path| at.path().starts_with(path)))
-    });
+    let head = workspace.evaluate();
+    let base = match &input.base {
+        Some(revision) => Some(Base { revision, project: workspace.base_or_empty(&head, revision)? }),
+        None => None,
+    };
+    let base_project = base.map(|base| base.project);
+    // A hook must not stop the commits of a repository that has no Terraform yet.
+    if !args.hook && !args.staged {
+        workspace.require_terraform(base_project.into_iter().chain([&head]))?;
+    }
+    let scope = Scope::new(args, &workspace, base_project, session)?;
 
-    let format = if args.format == "json" { Format::Json } else { Format::Concise };
-    let check = Check { findings: &report.findings, summary: &report.summary, palette: session.console.palette };
-    session.console.print(&format.render(&check))?;
-    Failure::on_crash(&report.crashes)?;
-    Ok(Status::failing_if(report.findings.iter().any(|finding| args.fail_on.covers(finding.severity))))
+    progress::show("Running the rules");
+    let run = Run { args, session, workspace: &workspace, base, scope, baseline };
+    if args.fix || args.diff {
+        return run.fix(head);
+    }
+    let head = ManuallyDrop::new(head);
+    let mut report = ManuallyDrop::new(workspace.linter.check(&head, base_project));
+    run.report(&head, &mut report, 0)
 }
 
-impl FailOn {
-    fn covers(self, severity: Severity) -> bool {
-        match self {
-            Self::Error => severity >= Severity::Error,
-            Self::Warning => severity >= Severity::Warning,
-            Self::Note => true,
-            Self::Never => false,
+/// A check whose options are resolved and whose base is evaluated.
+struct Run<'a> {
+    args: &'a Args,
+    session: &'a Session,
+    workspace: &'a Workspace,
+    base: Option<Base<'a>>,
+    scope: Scope,
+    baseline: Option<Baseline>,
+}
+
+impl Run<'_> {
+    fn fix(&self, head: Project) -> Result<Status, Failure> {
+        let Workspace { top, linter, .. } = self.workspace;
+        let base = self.base.map(|base| base.project);
+        let accepted = self.baseline.as_ref().map(Baseline::fingerprints).unwrap_or_default();
+        let is_wanted =
+            |finding: &Finding| self.scope.is_touched_by(finding) && !accepted.contains(&*finding.fingerprint);
+        let fixed = &mut *ManuallyDrop::new(linter.fix(head, base, &is_wanted)?);
+        Failure::on_crash(&fixed.report.crashes)?;
+        if base.is_none() && fixed.mended.is_empty() {
+            self.session
+                .console
+                .remark("writing `moved` blocks needs a revision to compare with, such as `--base HEAD`");
         }
+
+        if self.args.diff {
+            fixed.report.findings.retain(is_wanted);
+            fix::print(fixed, base, top, self.session)?;
+            return Ok(self.status(fixed.mended.iter().chain(&fixed.report.findings)));
+        }
+        fix::write(&fixed.files, top)?;
+        self.report(&fixed.project, &mut fixed.report, fixed.mended.len())
+    }
+
+    fn report(&self, head: &Project, report: &mut Report, fixed: usize) -> Result<Status, Failure> {
+        let sifted = self.sift(report)?;
+        report.findings.retain(|finding| self.scope.is_touched_by(finding));
+
+        let console = &self.session.console;
+        let check = Check {
+            report,
+            linter: &self.workspace.linter,
+            head,
+            base: self.base,
+            baseline: sifted.as_ref(),
+            fixed,
+            prefix: &self.workspace.top.prefix(),
+            current_folder: &std::env::current_dir().unwrap_or_default(),
+            terminal: console.output(),
+        };
+        console.print(&self.args.format.render(&check))?;
+        if !self.args.format.has_closing() {
+            console.print_aside(&check.closing(console.errors()));
+        }
+        Failure::on_crash(&report.crashes)?;
+        Ok(self.status(&report.findings))
+    }
+
+    /// Hides what the baseline holds, having written it first if that is asked for.
+    fn sift(&self, report: &mut Report) -> Result<Option<Sifted>, Failure> {
+        let mut written = None;
+        if let Some(path) = &self.args.write_baseline {
+            Failure::on_crash(&report.crashes)?;
+            let findings: Vec<_> = report.findings.iter().filter(|finding| self.scope.is_touched_by(finding)).collect();
+            written = Some(baseline::write(path, &findings, self.session)?);
+        }
+        let Some(baseline) = written.as_ref().or(self.baseline.as_ref()) else { return Ok(None) };
+        let mut findings = std::mem::take(&mut report.findings);
+        let sifted = baseline.sift(&mut findings, |entry| {
+            self.scope.holds(&RepoPath::new(&entry.path))
+                && baseline::was_looked_for(entry, &self.workspace.linter, report)
+        });
+        report.findings = findings;
+        Ok(Some(sifted))
+    }
+
+    fn status<'a>(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Status {
+        Status::failing_if(findings.into_iter().any(|finding| self.args.fail_on.covers(finding)))
     }
 }

@@ -1,0 +1,113 @@
+//! What the formats are given.
+
+use std::path::Path;
+
+use infralint_core::eval::Project;
+use infralint_core::scan::{Location, Position, RepoPath, Revision};
+use infralint_core::{Finding, Linter, Report};
+
+use crate::{Sifted, Terminal, escape, list};
+
+/// The outcome of a check, with all that a format needs to write it.
+pub struct Check<'a> {
+    /// The findings to show, and what was checked.
+    pub report: &'a Report,
+    /// The rules and their levels.
+    pub linter: &'a Linter,
+    /// The project that was checked.
+    pub head: &'a Project,
+    /// What it was compared with.
+    pub base: Option<Base<'a>>,
+    /// What a baseline hid.
+    pub baseline: Option<&'a Sifted>,
+    /// How many findings `--fix` mended.
+    pub fixed: usize,
+    /// The project's top, from the root of its git repository.
+    pub prefix: &'a RepoPath,
+    /// The folder where the reader is, as an absolute path.
+    pub current_folder: &'a Path,
+    /// The look of the formats for people.
+    pub terminal: Terminal,
+}
+
+/// The revision that a change starts from.
+#[derive(Clone, Copy)]
+pub struct Base<'a> {
+    /// The commit.
+    pub revision: &'a Revision,
+    /// The project at that commit.
+    pub project: &'a Project,
+}
+
+impl Check<'_> {
+    /// Whether a place is in text that only the base revision has.
+    pub(crate) fn is_in_base(&self, location: &Location) -> bool {
+        let holds = |project: &Project| {
+            project.snapshot().read(location.path()).is_ok_and(|file| file.text() == location.file.text())
+        };
+        self.base.is_some_and(|base| !holds(self.head) && holds(base.project))
+    }
+
+    /// A place as a terminal or an editor finds it: from the current folder, or absolute if that is elsewhere.
+    pub(crate) fn place_from_here(&self, location: &Location) -> String {
+        let snapshot = self.head.snapshot();
+        let (top, absolute) = (snapshot.absolute(&RepoPath::top()), snapshot.absolute(location.path()));
+        let here = RepoPath::new(&self.current_folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+        let top = RepoPath::new(&top);
+        let is_near = top.starts_with(&here) || here.starts_with(&top);
+        place(if is_near { RepoPath::new(&absolute).relative_to(&here) } else { absolute }, location)
+    }
+
+    /// A path as a code host finds it: from the root of the repository.
+    pub(crate) fn path_from_root(&self, location: &Location) -> RepoPath {
+        self.prefix.join(location.path().as_str())
+    }
+
+    /// A place as a code host finds it.
+    pub(crate) fn place_from_root(&self, location: &Location) -> String {
+        place(self.path_from_root(location), location)
+    }
+
+    /// The words that follow a place, to say that its line numbers are the base revision's.
+    pub(crate) fn revision_of(&self, location: &Location) -> String {
+        let base = self.base.filter(|_| self.is_in_base(location));
+        base.map(|base| format!(" (as of {})", base.revision)).unwrap_or_default()
+    }
+
+    /// A finding's fingerprint, apart from those of the repository's other projects.
+    pub(crate) fn fingerprint_in_repository(&self, finding: &Finding) -> String {
+        self.prefix.join(&finding.fingerprint).to_string()
+    }
+
+    /// All that a finding says, as plain lines.
+    pub(crate) fn in_full(&self, finding: &Finding) -> String {
+        let mut lines = vec![escape::terminal(with_environments(finding))];
+        lines.extend(finding.related.iter().map(|related| {
+            let (place, revision) = (self.place_from_root(&related.location), self.revision_of(&related.location));
+            escape::terminal(format!("  {place}{revision}: {}", related.message))
+        }));
+        lines.extend((!finding.help.is_empty()).then(|| format!("help: {}", escape::lines(&finding.help))));
+        lines.join("\n")
+    }
+}
+
+/// A finding's message, followed by the environments in which it happens.
+pub(crate) fn with_environments(finding: &Finding) -> String {
+    match finding.environments.is_empty() {
+        true => finding.message.clone(),
+        false => format!("{} (in {})", finding.message, some_of(finding.environments.iter())),
+    }
+}
+
+/// A list that ends in `3 more` if it would be long.
+pub(crate) fn some_of(names: impl ExactSizeIterator<Item = impl ToString>) -> String {
+    const MOST: usize = 6;
+    let left_out = if names.len() > MOST { names.len() - MOST + 1 } else { 0 };
+    let shown = names.len() - left_out;
+    list(names.take(shown).map(|name| name.to_string()).chain((left_out > 0).then(|| format!("{left_out} more"))))
+}
+
+fn place(path: impl std::fmt::Display, location: &Location) -> String {
+    let Position { line, column } = location.start();
+    format!("{path}:{line}:{column}")
+}

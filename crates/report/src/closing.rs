@@ -1,0 +1,75 @@
+//! The last lines of a check: what was found, what was checked and what could not be.
+
+use infralint_core::{Severity, Summary};
+
+use crate::check::some_of;
+use crate::{Check, Terminal, Tone, count, list};
+
+/// So many stale entries are named. The JSON format has them all.
+const STALE_ENTRIES: usize = 10;
+
+impl Check<'_> {
+    /// The closing lines, for a terminal.
+    pub fn closing(&self, terminal: Terminal) -> String {
+        let worst = self.report.findings.iter().map(|finding| finding.severity).max();
+        let verdict = terminal.palette.paint(worst.map_or(Tone::Good, Tone::from), self.verdict());
+        let remarks: String = self.remarks().iter().map(|remark| terminal.paragraph("", "  ", remark)).collect();
+        remarks + &terminal.paragraph(&format!("{verdict} "), "  ", &self.coverage())
+    }
+
+    /// Such as `1 error and 2 warnings.`
+    pub(crate) fn verdict(&self) -> String {
+        let findings = &self.report.findings;
+        let counts = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
+            (findings.iter().filter(|finding| finding.severity == severity).count(), severity.to_string())
+        });
+        let counts = counts.iter().filter(|(number, _)| *number > 0).map(|(number, level)| count(*number, level));
+        if findings.is_empty() { "No findings.".to_owned() } else { format!("{}.", list(counts)) }
+    }
+
+    /// What was checked, and what could not be.
+    pub(crate) fn coverage(&self) -> String {
+        let summary = &self.report.summary;
+        let mut deployments = count(summary.deployments, "deployment");
+        if !summary.environments.is_empty() {
+            deployments += &format!(" ({})", some_of(summary.environments.iter()));
+        }
+        let checked = list([count(summary.files, "file"), deployments, count(summary.instances, "resource")]);
+        let against = self.base.map(|base| format!(" against {}", base.revision)).unwrap_or_default();
+        format!("Checked {checked}{against}.{}", gaps(summary))
+    }
+
+    /// What fixes and the baseline did, a sentence each.
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        if let Some(baseline) = self.baseline {
+            let stale = baseline.stale.iter().take(STALE_ENTRIES);
+            remarks.extend(stale.map(|entry| format!("Stale in the baseline: `{}` in `{}`.", entry.rule, entry.path)));
+            let hidden = count(baseline.hidden, "finding");
+            remarks.push(match baseline.stale.len() {
+                0 => format!("The baseline hides {hidden}."),
+                stale => format!(
+                    "The baseline hides {hidden} and lists {stale} no longer found; `--write-baseline` renews it."
+                ),
+            });
+        }
+        if self.fixed > 0 {
+            remarks.push(format!("Fixed {}.", count(self.fixed, "finding")));
+        }
+        let fixable = self.report.findings.iter().filter(|finding| finding.fix.is_some()).count();
+        if fixable > 0 {
+            remarks.push(format!("`--fix` can mend {}; `--diff` shows how.", count(fixable, "finding")));
+        }
+        remarks
+    }
+}
+
+fn gaps(summary: &Summary) -> String {
+    let gaps = [
+        (summary.remote_modules, "remote module call", " (not installed by `init`)"),
+        (summary.missing_modules, "missing module", ""),
+        (summary.broken_files, "file", " (invalid or past a limit)"),
+    ];
+    let gaps = gaps.iter().filter(|(number, ..)| *number > 0).map(|(number, noun, why)| count(*number, noun) + why);
+    if summary.not_analysed() == 0 { String::new() } else { format!(" Not analysed: {}.", list(gaps)) }
+}

@@ -1,0 +1,73 @@
+//! Each finding with its source lines, for people.
+
+use std::sync::Arc;
+
+use infralint_core::scan::{Location, SourceFile};
+use infralint_core::{Finding, Mask};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::check::some_of;
+use crate::snippet::{self, Snippet};
+use crate::{Check, count};
+
+/// So many related places are shown. A module that forty roots call would otherwise fill the screen.
+const RELATED_PLACES: usize = 8;
+
+pub(super) fn render(check: &Check<'_>) -> String {
+    let masked = MaskedFiles::of(check);
+    let findings: String = check.report.findings.par_iter().map(|finding| entry(finding, check, &masked)).collect();
+    findings + &check.closing(check.terminal)
+}
+
+fn entry(finding: &Finding, check: &Check<'_>, masked: &MaskedFiles) -> String {
+    let terminal = check.terminal;
+    let kind = terminal.palette.paint(finding.severity.into(), format!("{}[{}]", finding.severity, finding.rule));
+    let mut text = terminal.paragraph(&format!("{kind}: "), "  ", &finding.message);
+
+    let snippets = shown(finding).map(|(location, label)| Snippet {
+        location: masked.at(location),
+        place: check.place_from_here(location) + &check.revision_of(location),
+        label,
+    });
+    text += &snippet::render(&snippets.collect::<Vec<_>>(), finding.severity, terminal.palette);
+
+    if let left_out @ 1.. = finding.related.len().saturating_sub(RELATED_PLACES) {
+        text += &terminal.note("also", &format!("{}, which `--format json` lists", count(left_out, "more place")));
+    }
+    if !finding.environments.is_empty() {
+        text += &terminal.note("in", &some_of(finding.environments.iter()));
+    }
+    if !finding.help.is_empty() {
+        text += &terminal.note("help", &finding.help);
+    }
+    if let Some(fix) = &finding.fix {
+        text += &terminal.note("fix", &fix.title);
+    }
+    text + "\n"
+}
+
+fn shown(finding: &Finding) -> impl Iterator<Item = (&Location, &str)> {
+    let related = finding.related.iter().take(RELATED_PLACES).map(|related| (&related.location, &*related.message));
+    std::iter::once((&finding.location, "")).chain(related)
+}
+
+/// Each file that is shown, masked once. The key is the original's address, since a path has a text in each revision.
+struct MaskedFiles(FxHashMap<usize, Arc<SourceFile>>);
+
+impl MaskedFiles {
+    fn of(check: &Check<'_>) -> Self {
+        let locations = check.report.findings.iter().flat_map(shown);
+        let files: FxHashMap<_, _> = locations.map(|(location, _)| (Self::key(location), &location.file)).collect();
+        let mask = Mask::of(std::iter::once(check.head).chain(check.base.map(|base| base.project)));
+        Self(files.into_par_iter().map(|(key, file)| (key, mask.apply(file))).collect())
+    }
+
+    fn at(&self, location: &Location) -> Location {
+        self.0[&Self::key(location)].at(location.range)
+    }
+
+    fn key(location: &Location) -> usize {
+        Arc::as_ptr(&location.file).addr()
+    }
+}

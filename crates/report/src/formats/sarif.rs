@@ -1,0 +1,84 @@
+//! SARIF 2.1.0, for code scanning.
+
+use infralint_core::scan::Location;
+use infralint_core::{Finding, Registered};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use crate::check::with_environments;
+use crate::{Check, escape, reference};
+
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+/// All but the separator and what RFC 3986 leaves unreserved.
+const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+pub(super) fn render(check: &Check<'_>) -> String {
+    let rules = check.linter.config().registry.rules();
+    let crashes = check.report.crashes.iter().map(|crash| {
+        json!({"level": "error", "message": message(&format!("crashed while {}: {}", crash.task, crash.message))})
+    });
+    escape::json(&json!({
+        "$schema": SCHEMA,
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {
+                "name": "infralint",
+                "version": env!("CARGO_PKG_VERSION"),
+                "semanticVersion": env!("CARGO_PKG_VERSION"),
+                "rules": rules.iter().map(descriptor).collect::<Value>(),
+            }},
+            "invocations": [{
+                "executionSuccessful": check.report.crashes.is_empty(),
+                "toolExecutionNotifications": crashes.collect::<Value>(),
+            }],
+            "columnKind": "unicodeCodePoints",
+            "results": check.report.findings.iter().map(|finding| result(finding, rules, check)).collect::<Value>(),
+        }],
+    }))
+}
+
+fn descriptor(registered: &Registered) -> Value {
+    let rule = registered.metadata();
+    let explanation = if rule.explanation.is_empty() { rule.summary } else { rule.explanation.trim() };
+    json!({
+        "id": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": explanation.split("\n\n").next()},
+        "help": {"text": explanation, "markdown": reference::entry(&rule)},
+        "defaultConfiguration": {"level": rule.severity, "enabled": !rule.is_opt_in},
+        "properties": {"tags": [registered.family]},
+    })
+}
+
+fn result(finding: &Finding, rules: &[Registered], check: &Check<'_>) -> Value {
+    let related = finding.related.iter().zip(1..).map(|(related, id): (_, u32)| {
+        let text = escape::terminal(&related.message) + &check.revision_of(&related.location);
+        json!({"id": id, "physicalLocation": physical(&related.location, check), "message": message(&text)})
+    });
+    let text = escape::terminal(with_environments(finding)) + &check.revision_of(&finding.location);
+    json!({
+        "ruleId": finding.rule,
+        "ruleIndex": rules.iter().position(|rule| rule.metadata().name == &*finding.rule),
+        "level": finding.severity,
+        "message": message(format!("{text}\n{}", escape::lines(&finding.help)).trim_end()),
+        "locations": [{"physicalLocation": physical(&finding.location, check)}],
+        "relatedLocations": related.collect::<Value>(),
+        "partialFingerprints": {"infralint/v1": check.fingerprint_in_repository(finding)},
+        "properties": {"environments": finding.environments},
+    })
+}
+
+fn physical(location: &Location, check: &Check<'_>) -> Value {
+    let (start, end) = (location.start(), location.end());
+    let uri = utf8_percent_encode(check.path_from_root(location).as_str(), ENCODED).to_string();
+    json!({
+        "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},
+        "region": {"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column},
+    })
+}
+
+/// Even in plain text, SARIF reads `{0}` as a placeholder and `[text](target)` as a link.
+fn message(text: &str) -> Value {
+    json!({"text": text.replace('{', "{{").replace('}', "}}").replace("](", "] (")})
+}
