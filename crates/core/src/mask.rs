@@ -3,22 +3,12 @@
 use std::sync::{Arc, LazyLock};
 
 use infralint_eval::Project;
-use infralint_expr::is_secret_name;
+use infralint_expr::{assignments, is_secret_name, secrets_in};
 use infralint_module::{Argument, Parsed, is_module_file};
 use infralint_scan::{Location, Range, SourceFile};
 use infralint_syntax::{Body, Expr, ExprKind, Name, TemplatePart};
 use regex::Regex;
 use rustc_hash::FxHashSet;
-
-/// A name and the text given to it, in HCL, JSON, YAML or a shell command. The quote need not be closed.
-static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"([A-Za-z0-9_-]+)"?(?:[ \t]*[=:][ \t]*(?:"((?:[^"\\\n]|\\.)*)|'([^'\n]*))|(?:=|: )([^\s"'$]+))"#)
-        .expect("the pattern is valid")
-});
-
-/// The password or token in a URL.
-static CREDENTIALS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"://(?:[^\s/:@"]*:)?([^\s/@"]{4,})@"#).expect("the pattern is valid"));
 
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""((?:[^"\\\n]|\\.)*)"#).expect("the pattern is valid"));
 
@@ -35,7 +25,12 @@ impl Mask {
     pub fn of<'a>(projects: impl IntoIterator<Item = &'a Project>) -> Self {
         let mut mask = Self::default();
         for project in projects {
-            mask.literals.extend(project.evaluations().flat_map(|evaluation| evaluation.secrets.iter().cloned()));
+            mask.literals.extend(
+                project
+                    .evaluations()
+                    .chain(project.uncalled())
+                    .flat_map(|evaluation| evaluation.secrets.iter().cloned()),
+            );
             let variables = project.layout().folders.values().flat_map(|folder| &folder.module.variables);
             let sensitive =
                 variables.filter(|(_, block)| block.argument("sensitive").and_then(Argument::as_bool) == Some(true));
@@ -106,9 +101,8 @@ impl Mask {
     }
 
     fn in_lines(&self, text: &str) -> impl Iterator<Item = Range> {
-        let assigned = (ASSIGNMENT.captures_iter(text).filter(|found| self.is_secret(&found[1])))
-            .filter_map(|found| found.iter().skip(2).flatten().next());
-        assigned.chain(CREDENTIALS.captures_iter(text).filter_map(|found| found.get(1))).map(range_of)
+        let sensitive = assignments(text).into_iter().filter(|found| self.is_secret(found.name));
+        sensitive.chain(secrets_in(text)).map(|found| Range::new(found.value.start, found.value.end))
     }
 }
 

@@ -62,20 +62,7 @@ impl Instance {
 
     /// Calls `visit` with every value that is not a collection, and the names that lead to it. Indexes are left out.
     pub fn for_each_leaf(&self, visit: &mut dyn FnMut(&[Name], &Value)) {
-        fn descend(value: &Value, path: &mut Vec<Name>, visit: &mut dyn FnMut(&[Name], &Value)) {
-            if value.is_mapping() {
-                for (name, entry) in value.entries() {
-                    path.push(name);
-                    descend(&entry, path, visit);
-                    path.pop();
-                }
-            } else if value.is_sequence() {
-                value.items().for_each(|item| descend(&item, path, visit));
-            } else {
-                visit(path, value);
-            }
-        }
-        descend(&self.attributes, &mut Vec::new(), visit);
+        self.attributes.for_each_leaf(visit);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use infralint_layout::{Deployment, Layout, Settings, StateAddress};
 use infralint_module::Modules;
@@ -20,6 +20,7 @@ pub struct Project {
     owners: Owners,
     /// One for each of the layout's deployments.
     steps: Vec<Result<Step, Crash>>,
+    uncalled: OnceLock<Vec<Arc<Evaluation>>>,
 }
 
 /// A panic that was contained.
@@ -83,6 +84,20 @@ impl Project {
         self.evaluations().filter(|evaluation| !evaluation.deployment.is_example)
     }
 
+    /// Each module that nothing here calls, evaluated by itself with every input unknown. Examples call nothing that
+    /// counts, and are themselves left out.
+    pub fn uncalled(&self) -> &[Arc<Evaluation>] {
+        // In sequence: a thread that waited here for parallel work could be handed a task that asks again.
+        self.uncalled.get_or_init(|| {
+            let is_example = |path| self.layout.folders.get(path).is_some_and(|folder| folder.is_example);
+            let outside = Outside { upstream: &[], prior: None };
+            (self.layout.folders.values())
+                .filter(|folder| !folder.is_root && !folder.is_example && folder.callers.iter().all(is_example))
+                .map(|folder| Arc::new(walk::evaluate(&self.modules, &Arc::new(folder.stand_in()), &outside)))
+                .collect()
+        })
+    }
+
     /// The deployments whose evaluation panicked. They are missing from [`Self::evaluations`].
     pub fn crashes(&self) -> impl Iterator<Item = &Crash> {
         self.steps.iter().filter_map(|step| step.as_ref().err())
@@ -135,7 +150,7 @@ impl Project {
             let done: Vec<_> = wave.into_par_iter().map(second).collect();
             done.into_iter().for_each(|(index, step)| steps[index] = step);
         }
-        Self { modules, layout, owners, steps }
+        Self { modules, layout, owners, steps, uncalled: OnceLock::new() }
     }
 
     /// For each deployment of another revision, this one's step if it would come out the same there.

@@ -3,21 +3,12 @@
 //! A value put in a `password` argument is masked there as it is evaluated. The variable that carried it may also feed
 //! a connection string, so once everything is evaluated the literals behind masked values are masked everywhere.
 
-use infralint_expr::{HopKind, Value};
+use infralint_expr::{HopKind, Value, secrets_in};
 use infralint_scan::Location;
 use rustc_hash::FxHashSet;
 
-/// Masks a value if the name of the argument, variable or local that holds it says that it is a secret.
-pub(crate) fn guard(name: &str, value: Value) -> Value {
-    if infralint_expr::is_secret_name(name) { mask_text(&value) } else { value }
-}
-
-/// Masks the strings in a value. Flags, lengths and nulls give nothing away.
-pub(crate) fn mask_text(value: &Value) -> Value {
-    value.map_leaves(&mut |leaf| {
-        if leaf.as_str().is_some() || leaf.as_unknown().is_some() { leaf.mark_secret() } else { leaf }
-    })
-}
+/// Anything shorter is more likely a name such as `prod`, and masking that would hide half of a deployment.
+const SHORTEST_EMBEDDED: usize = 6;
 
 /// The literals that are, on their own, the value of something masked.
 #[derive(Default)]
@@ -31,15 +22,29 @@ impl Literals {
         match value.to_text() {
             // A flag or a blank that happens to be masked gives nothing away elsewhere.
             Some(text) if text.is_empty() || value.as_bool().is_some() => {}
-            Some(text) => self.0.extend(
-                (value.origin().writers().into_iter())
-                    .filter(|(_, written)| written.to_text().as_ref() == Some(&text))
-                    .map(|(location, _)| location),
-            ),
+            Some(text) => self.add_writers(value, &text),
             None if value.is_mapping() => value.entries().for_each(|(_, entry)| self.collect(&entry)),
             None if value.is_sequence() => value.items().for_each(|item| self.collect(&item)),
             None => {}
         }
+    }
+
+    /// Also looks inside documents, scripts and URLs, and at what partly known ones are made of.
+    pub(crate) fn collect_embedded(&mut self, value: &Value) {
+        value.for_each_leaf(&mut |_, leaf| {
+            let text = leaf.as_str().unwrap_or_default();
+            let secrets = secrets_in(text).into_iter().filter(|secret| secret.value.len() >= SHORTEST_EMBEDDED);
+            secrets.for_each(|secret| self.add_writers(leaf, &text[secret.value]));
+            for operand in leaf.carried() {
+                self.collect(operand);
+                self.collect_embedded(operand);
+            }
+        });
+    }
+
+    fn add_writers(&mut self, value: &Value, secret: &str) {
+        let writers = value.origin().writers().into_iter();
+        self.0.extend(writers.filter(|(_, written)| written.to_text().as_deref() == Some(secret)).map(|(at, _)| at));
     }
 
     pub(crate) fn into_locations(self) -> Vec<Location> {

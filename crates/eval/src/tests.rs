@@ -165,3 +165,13 @@ fn modules_that_call_each_other_end() {
     ]);
     assert_eq!(evaluation.problems[0].message, "the module in `a` calls itself");
 }
+
+#[test]
+fn a_module_that_only_examples_call_is_evaluated_alone() {
+    let project = project(&[
+        ("modules/queue/main.tf", "variable \"name\" {}\nresource \"aws_sqs_queue\" \"main\" { name = var.name }"),
+        ("examples/one/main.tf", "module \"queue\" {\n source = \"../../modules/queue\"\n name = \"a\"\n}"),
+    ]);
+    let listings: Vec<_> = project.uncalled().iter().map(|evaluation| listing(evaluation)).collect();
+    assert_eq!(listings, [["aws_sqs_queue.main { name = var.name }"]]);
+}

@@ -6,6 +6,7 @@
 //!
 //! This crate knows nothing of modules or resources: a [`Scope`] gives references their meaning.
 
+mod embedded;
 mod error;
 mod files;
 mod functions;
@@ -18,12 +19,13 @@ mod secret;
 mod types;
 mod value;
 
+pub use embedded::{Assignment, assignments, secrets_in};
 pub use error::Error;
 pub use files::Files;
 pub use functions::function_names;
 pub use interpreter::{Scope, constant, evaluate};
 pub use number::Number;
 pub use origin::{Hop, HopKind, Origin};
-pub use secret::is_secret_name;
+pub use secret::{is_secret_name, object_hiding_secrets};
 pub use types::{Field, Type};
 pub use value::{Data, Mapping, Sequence, Symbol, Term, Unknown, Value};

@@ -2,7 +2,7 @@
 
 use infralint_syntax::Name;
 
-use crate::{Data, Value};
+use crate::{Data, Term, Value};
 
 /// How the names of secrets end, once case and separators are dropped.
 const ENDINGS: &[&str] = &[
@@ -10,6 +10,7 @@ const ENDINGS: &[&str] = &[
     "passwords",
     "passwd",
     "passphrase",
+    "pwd",
     "secret",
     "token",
     "apikey",
@@ -22,7 +23,9 @@ const ENDINGS: &[&str] = &[
     "privatekeypem",
     "secretkey",
     "secretkeybase",
-    "secretaccesskey",
+    "accesskey",
+    "encryptionkey",
+    "credentials",
     "sharedkey",
     "signingkey",
     "secretstring",
@@ -30,6 +33,7 @@ const ENDINGS: &[&str] = &[
     "secretdata",
     "secretvalue",
     "connectionstring",
+    "connstr",
 ];
 
 /// Whether a string kept under this name is a secret, as under `db_password` or `apiKey`. The name, id or ARN of a
@@ -37,14 +41,32 @@ const ENDINGS: &[&str] = &[
 pub fn is_secret_name(name: &str) -> bool {
     // Terraform's write-only arguments are named after the ordinary ones.
     let name = name.strip_suffix("_wo").unwrap_or(name);
+    // Too many words end in these letters for them to count unless they stand apart.
+    if name.rsplit_once(['_', '-']).is_some_and(|(_, last)| last.eq_ignore_ascii_case("pass")) {
+        return true;
+    }
     let letters = name.bytes().rev().filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase());
     let Some(last) = letters.clone().next() else { return false };
     let mut candidates = ENDINGS.iter().filter(|ending| ending.as_bytes().ends_with(&[last]));
     candidates.any(|ending| letters.clone().take(ending.len()).eq(ending.bytes().rev()))
 }
 
+impl Value {
+    /// The same value, masked if the argument, variable or key that holds it has a secret's name.
+    pub fn kept_under(self, name: &str) -> Self {
+        if is_secret_name(name) { self.mask_text() } else { self }
+    }
+
+    /// The same value with its strings and unknowns masked. Flags, numbers and nulls give nothing away.
+    pub fn mask_text(&self) -> Self {
+        self.map_leaves(&mut |leaf| {
+            if leaf.as_str().is_some() || leaf.as_unknown().is_some() { leaf.mark_secret() } else { leaf }
+        })
+    }
+}
+
 /// An object in which strings are marked secret under a secret's name, or as the `value` beside such a `name`.
-pub(crate) fn object_hiding_secrets(mut entries: Vec<(Name, Value)>) -> Value {
+pub fn object_hiding_secrets(mut entries: Vec<(Name, Value)>) -> Value {
     let names_secret = entries
         .iter()
         .any(|(key, value)| key.eq_ignore_ascii_case("name") && value.as_str().is_some_and(is_secret_name));
@@ -59,7 +81,7 @@ pub(crate) fn object_hiding_secrets(mut entries: Vec<(Name, Value)>) -> Value {
 fn holds_text(value: &Value) -> bool {
     match value.data() {
         Data::String(text) => !text.is_empty(),
-        Data::Unknown(unknown) => unknown.template().is_some(),
+        Data::Unknown(unknown) => matches!(unknown.term(), Term::Template(_) | Term::Apply(..)),
         _ => false,
     }
 }

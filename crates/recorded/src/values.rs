@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use infralint_expr::{Symbol, Value, is_secret_name};
+use infralint_expr::{Symbol, Value, object_hiding_secrets};
 use serde_json::Value as Json;
 
 /// Some JSON with its two masks. A mask is `true` for the whole, or else has a mask for each of some parts.
@@ -24,8 +24,7 @@ impl<'a> Recorded<'a> {
 
     /// The value that is recorded under `name`.
     pub(crate) fn named(self, name: &str, secrets: &Secrets) -> Value {
-        let value = self.value(secrets);
-        if self.json.is_string() && is_secret_name(name) { value.mark_secret() } else { value }
+        self.value(secrets).kept_under(name)
     }
 
     pub(crate) fn value(self, secrets: &Secrets) -> Value {
@@ -36,13 +35,9 @@ impl<'a> Recorded<'a> {
                 // An unknown attribute is left out, and is named only by the mask.
                 let unknown = self.unknown.as_object().into_iter().flatten().filter(|(_, mask)| **mask == true);
                 let names: BTreeSet<&str> = known.iter().chain(unknown).map(|(name, _)| name.as_str()).collect();
-                let label = known.get("name").and_then(Json::as_str);
-                Value::object(names.into_iter().map(|name| {
-                    (
-                        name.into(),
-                        self.attribute(name).named(label.filter(|_| name == "value").unwrap_or(name), secrets),
-                    )
-                }))
+                object_hiding_secrets(
+                    names.into_iter().map(|name| (name.into(), self.attribute(name).value(secrets))).collect(),
+                )
             }
             Json::String(text) if secrets.0.contains(text.as_str()) => Value::from(text.as_str()).mark_secret(),
             leaf => Value::from_json(leaf),

@@ -7,7 +7,7 @@ use infralint_scan::{Entry, Location, RepoPath};
 
 use crate::inputs::merge_deeply;
 use crate::scope::FileScope;
-use crate::values::{external, hide_secret, plain_text};
+use crate::values::{external, plain_text};
 
 pub(crate) fn call(scope: &FileScope, name: &str, arguments: &[Value], at: &Location) -> Option<Result<Value, Error>> {
     let run = scope.run;
@@ -101,8 +101,7 @@ impl Call<'_> {
         if parsed.problem.is_some() || !exact.is_wholly_known() {
             return Ok(self.unknown());
         }
-        let masked =
-            Value::object(variables.into_iter().map(|(name, value)| (name.clone(), hide_secret(&name, value))));
+        let masked = Value::object(variables.into_iter().map(|(name, value)| (name.clone(), value.kept_under(&name))));
         let text: Arc<str> = exact.to_json().to_string().into();
         let encoded = if masked.has_masked() { Value::from(text.clone()).mark_secret() } else { text.clone().into() };
         run.encoded.borrow_mut().insert(text, masked);
@@ -113,11 +112,11 @@ impl Call<'_> {
     fn get_env(&self) -> Value {
         let Some(name) = self.text(0) else { return self.unknown() };
         if let Some(value) = self.scope.run.environment_variables.get(&*name) {
-            return hide_secret(&name, value.as_str().into());
+            return Value::from(value.as_str()).kept_under(&name);
         }
         let variable = external(format!("${name}"));
         match self.arguments.get(1) {
-            Some(default) => Value::applied(self.name, vec![variable, hide_secret(&name, default.clone())]),
+            Some(default) => Value::applied(self.name, vec![variable, default.clone().kept_under(&name)]),
             None => variable,
         }
     }

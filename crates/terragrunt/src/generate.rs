@@ -12,7 +12,7 @@ use crate::draft::Draft;
 use crate::inputs::Inputs;
 use crate::run::Run;
 use crate::scope::FileScope;
-use crate::values::{hide_secret, plain_text};
+use crate::values::plain_text;
 
 /// One `generate` block, or one entry of the attribute of that name.
 pub(crate) struct Generate {
@@ -139,5 +139,5 @@ fn to_object(section: &Section) -> Value {
 
 fn value_of(argument: Argument) -> Value {
     let value = constant(argument.expr(), argument.file).unwrap_or_else(|_| Value::unknown(Symbol::Failed));
-    hide_secret(argument.name(), value)
+    value.kept_under(argument.name())
 }

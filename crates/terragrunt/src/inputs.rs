@@ -8,7 +8,6 @@ use infralint_syntax::{Expr, ExprKind, Name};
 
 use crate::include::Merge;
 use crate::scope::FileScope;
-use crate::values::hide_secret;
 
 /// The inputs gathered so far.
 #[derive(Default)]
@@ -28,7 +27,7 @@ impl Inputs {
     }
 
     pub(crate) fn set(&mut self, name: Name, value: Value, location: Location) {
-        self.known.insert(name.clone(), hide_secret(&name, value).hop(HopKind::Argument(name), location));
+        self.known.insert(name.clone(), value.kept_under(&name).hop(HopKind::Argument(name), location));
     }
 
     /// Takes in the inputs of an included file, which these override.

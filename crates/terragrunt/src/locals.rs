@@ -8,7 +8,6 @@ use infralint_module::{Argument, Section};
 use infralint_syntax::{Expr, ExprKind, Name};
 
 use crate::scope::{FileScope, step_name};
-use crate::values::hide_secret;
 
 /// Fills the scope's locals. No recursion is involved, so a chain of any length is safe.
 pub(crate) fn evaluate(scope: &mut FileScope) {
@@ -33,7 +32,7 @@ pub(crate) fn evaluate(scope: &mut FileScope) {
     scope.locals.is_closed = parsed.problem.is_none();
 
     while let Some(name) = ready.pop() {
-        let value = hide_secret(name, scope.value(declared[name].expr()));
+        let value = scope.value(declared[name].expr()).kept_under(name);
         scope.locals.entries.insert(name.clone(), value.hop(HopKind::Local(name.clone()), declared[name].location()));
         waiting.remove(name);
         for &user in users.get(name).into_iter().flatten() {

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use infralint_catalog::Resource;
-use infralint_expr::{HopKind, Value};
+use infralint_expr::{HopKind, Value, object_hiding_secrets};
 use infralint_module::Section;
 use infralint_syntax::Name;
 
 use super::repetition::pairs;
 use super::scope::Place;
-use crate::secrets;
 
 /// Which body is being evaluated.
 #[derive(Clone, Copy)]
@@ -37,7 +36,6 @@ impl Place<'_> {
             let value = shape.guard(name, self.value_of(argument));
             entries.push((name.clone(), value.hop(HopKind::Attribute(name.clone()), argument.location())));
         }
-        mask_named_value(&mut entries);
 
         let mut nested: BTreeMap<Name, Blocks> = BTreeMap::new();
         for block in section.sections().filter(|block| !shape.reserved.contains(&block.kind())) {
@@ -57,7 +55,7 @@ impl Place<'_> {
                 if unknown.is_empty() { all } else { Value::applied("dynamic", [Value::tuple(unknown), all]) },
             ));
         }
-        Value::object(entries)
+        object_hiding_secrets(entries)
     }
 
     fn generate(self, dynamic: &Section, kind: &Name, shape: Shape<'_>, blocks: &mut Blocks) {
@@ -95,20 +93,9 @@ impl Shape<'_> {
             prefix => schema.attribute(&format!("{prefix}{name}")),
         });
         if attribute.is_some_and(|attribute| attribute.is_sensitive) {
-            secrets::mask_text(&value)
+            value.mask_text()
         } else {
-            secrets::guard(name, value)
+            value.kept_under(name)
         }
-    }
-}
-
-/// Masks `value` in a block such as `env { name = "DB_PASSWORD" … }`.
-fn mask_named_value(entries: &mut [(Name, Value)]) {
-    let names_secret =
-        |(key, name): &(Name, Value)| &**key == "name" && name.as_str().is_some_and(infralint_expr::is_secret_name);
-    if let Some(position) = entries.iter().position(|(key, _)| &**key == "value")
-        && entries.iter().any(names_secret)
-    {
-        entries[position].1 = secrets::mask_text(&entries[position].1);
     }
 }

@@ -14,7 +14,7 @@ use super::frame::{Caller, Frame, Known};
 use super::repetition::Expansion;
 use super::scope::Place;
 use crate::installed::Installed;
-use crate::{Opaque, limits, secrets};
+use crate::{Opaque, limits};
 
 /// The instances of one call.
 pub(super) struct Children {
@@ -85,7 +85,7 @@ impl Place<'_> {
         let section = self.module.outputs.get(name)?;
         self.frame.known.outputs.get(name, || {
             let Some(argument) = section.argument("value") else { return Value::null() };
-            let value = secrets::guard(name, self.top_level().value_of(argument));
+            let value = self.top_level().value_of(argument).kept_under(name);
             let is_sensitive = section.argument("sensitive").and_then(Argument::as_bool) == Some(true);
             let value = if is_sensitive { value.mark_sensitive() } else { value };
             value.hop(HopKind::Output(name.clone()), argument.location())
@@ -143,9 +143,7 @@ impl Walk<'_> {
     pub(super) fn call_argument(&self, caller: &Caller, argument: Argument<'_>) -> Option<Value> {
         let frame = self.frame(caller.frame);
         let value = Place::of(self, &frame)?.within(&caller.each).value_of(argument);
-        Some(
-            secrets::guard(argument.name(), value).hop(HopKind::Argument(argument.name().clone()), argument.location()),
-        )
+        Some(value.kept_under(argument.name()).hop(HopKind::Argument(argument.name().clone()), argument.location()))
     }
 
     fn outputs_of(&self, frame: &Frame) -> Value {

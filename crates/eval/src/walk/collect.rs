@@ -112,6 +112,7 @@ fn each_value<T>(declared: &BTreeMap<Name, T>, value_of: impl Fn(&Name) -> Optio
 fn mask_secrets(evaluation: &mut Evaluation) {
     let mut literals = Literals::default();
     evaluation.providers.iter().for_each(|provider| literals.collect(&provider.config));
+    evaluation.instances.iter().for_each(|instance| literals.collect_embedded(&instance.attributes));
     let Evaluation { instances, data, modules, outputs, .. } = evaluation;
     let mut values: Vec<&mut Value> = (instances.iter_mut().chain(data).map(|instance| &mut instance.attributes))
         .chain(modules.iter_mut().flat_map(|module| module.variables.values_mut().chain(module.locals.values_mut())))

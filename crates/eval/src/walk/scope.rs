@@ -11,7 +11,6 @@ use infralint_syntax::{Expr, Name, Step};
 use super::frame::Frame;
 use super::repetition::Each;
 use super::{Walk, failed};
-use crate::secrets;
 
 /// A module instance, and the `count`, `each` and `dynamic` iterators in force.
 #[derive(Clone, Copy)]
@@ -69,7 +68,7 @@ impl<'a> Place<'a> {
     pub(super) fn local(self, name: &Name) -> Option<Value> {
         let argument = self.module.locals.get(name)?.argument();
         self.frame.known.locals.get(name, || {
-            let value = secrets::guard(name, self.top_level().value_of(argument));
+            let value = self.top_level().value_of(argument).kept_under(name);
             value.hop(HopKind::Local(name.clone()), argument.location())
         })
     }

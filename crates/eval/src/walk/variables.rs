@@ -8,7 +8,6 @@ use infralint_syntax::Name;
 
 use super::scope::Place;
 use super::{BlankDefaults, Walk, failed};
-use crate::secrets;
 
 /// The values given to the root's variables.
 pub(super) struct RootValues {
@@ -24,7 +23,7 @@ impl Place<'_> {
             let is_on = |setting| section.argument(setting).and_then(Argument::as_bool);
             let given = self.given(name).filter(|value| !value.is_null() || is_on("nullable") != Some(false));
             let value = given.or_else(|| self.default(name, section)).unwrap_or_else(|| self.unset(name));
-            let value = secrets::guard(name, self.top_level().typed(name, section, value));
+            let value = self.top_level().typed(name, section, value).kept_under(name);
             let value = if is_on("sensitive") == Some(true) { value.mark_sensitive() } else { value };
             value.hop(HopKind::Variable(name.clone()), section.header())
         })

@@ -64,7 +64,6 @@ fn read_field(key: &Expr, expr: &Expr, file: &Arc<SourceFile>) -> Result<Field, 
     let default = default
         .convert(&ty)
         .map_err(|problem| Error::new(file.at(expr.range), format!("the default does not suit its type: {problem}")))?;
-    let default =
-        if crate::is_secret_name(&name) && default.as_str().is_some() { default.mark_secret() } else { default };
+    let default = default.kept_under(&name);
     Ok(Field { name, ty, default: Some(default) })
 }

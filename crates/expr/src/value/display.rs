@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use infralint_address::quote;
 
 use super::{Data, Symbol, Term, Value};
+use crate::embedded::redacted;
 
 pub(super) const MASKED: &str = "(sensitive)";
 pub(super) const UNKNOWN: &str = "(unknown)";
@@ -16,7 +17,7 @@ impl Display for Value {
             Data::Null(_) => f.write_str("null"),
             Data::Bool(truth) => write!(f, "{truth}"),
             Data::Number(number) => write!(f, "{number}"),
-            Data::String(text) => f.write_str(&quote(text)),
+            Data::String(text) => f.write_str(&quote(&redacted(text))),
             Data::Sequence(sequence) => write!(f, "[{}]", Listed(&sequence.items)),
             Data::Mapping(mapping) if mapping.entries.is_empty() => f.write_str("{}"),
             Data::Mapping(mapping) => {
@@ -46,7 +47,7 @@ impl Display for Term {
             Self::Template(parts) => {
                 f.write_str("\"")?;
                 for part in parts.iter() {
-                    match part.as_str().filter(|_| !part.is_masked()).map(quote) {
+                    match part.as_str().filter(|_| !part.is_masked()).map(|text| quote(&redacted(text))) {
                         Some(quoted) => f.write_str(&quoted[1..quoted.len() - 1])?,
                         None => write!(f, "${{{part}}}")?,
                     }

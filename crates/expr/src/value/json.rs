@@ -5,6 +5,7 @@ use serde_json::Value as Json;
 use super::display::{MASKED, UNKNOWN};
 use super::{Data, Symbol, Value};
 use crate::Number;
+use crate::embedded::redacted;
 use crate::secret::object_hiding_secrets;
 
 impl Value {
@@ -34,7 +35,7 @@ impl Value {
                 let text = number.to_string();
                 text.parse().map_or(Json::String(text), Json::Number)
             }
-            Data::String(text) => (**text).into(),
+            Data::String(text) => redacted(text).into(),
             Data::Sequence(sequence) => sequence.items.iter().map(Self::to_json).collect(),
             Data::Mapping(mapping) => mapping.entries.iter().map(|(key, value)| (&**key, value.to_json())).collect(),
             Data::Unknown(_) => UNKNOWN.into(),

@@ -1,5 +1,7 @@
 //! Making one value from another, part by part.
 
+use infralint_syntax::Name;
+
 use super::{Data, Term, Unknown, Value};
 use crate::operations;
 
@@ -12,6 +14,24 @@ impl Value {
         } else {
             self.map_children(&mut |child| child.map_leaves(change))
         }
+    }
+
+    /// Calls `visit` with everything that is not a known collection, and the keys that lead to it, without indexes.
+    pub fn for_each_leaf(&self, visit: &mut dyn FnMut(&[Name], &Self)) {
+        fn descend(value: &Value, path: &mut Vec<Name>, visit: &mut dyn FnMut(&[Name], &Value)) {
+            if value.is_mapping() {
+                for (name, entry) in value.entries() {
+                    path.push(name);
+                    descend(&entry, path, visit);
+                    path.pop();
+                }
+            } else if value.is_sequence() {
+                value.items().for_each(|item| descend(&item, path, visit));
+            } else {
+                visit(path, value);
+            }
+        }
+        descend(self, &mut Vec::new(), visit);
     }
 
     /// Replaces each unknown for whose term `replace` has a value, outermost first, and works out again whatever was

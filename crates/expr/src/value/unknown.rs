@@ -10,6 +10,10 @@ use super::summary::Summary;
 use super::{Data, Marks, Value};
 use crate::{Type, limits};
 
+/// Functions whose result holds the text of all their arguments. `dynamic` stands for blocks that cannot be counted.
+const CARRIERS: [&str; 9] =
+    ["base64encode", "concat", "dynamic", "format", "join", "jsonencode", "lower", "merge", "yamlencode"];
+
 /// Something that the source does not tell.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Symbol {
@@ -70,6 +74,15 @@ impl Value {
     /// Whether it is an object of which only some attributes are known.
     pub fn is_open_object(&self) -> bool {
         self.as_unknown().is_some_and(|unknown| unknown.known.is_some())
+    }
+
+    /// The values whose text an unknown is certain to hold: the parts of a template, or what an encoding is made of.
+    pub fn carried(&self) -> &[Self] {
+        match self.as_unknown().map(Unknown::term) {
+            Some(Term::Template(parts)) => parts,
+            Some(Term::Apply(name, operands)) if CARRIERS.contains(&&**name) => operands,
+            _ => &[],
+        }
     }
 
     /// The symbols that it depends on, once each.
