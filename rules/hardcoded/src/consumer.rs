@@ -1,0 +1,77 @@
+//! The blocks in which values end up.
+
+use infralint_core::Finding;
+use infralint_core::address::ModuleAddress;
+use infralint_core::eval::{Evaluation, Instance};
+use infralint_core::expr::Value;
+use infralint_core::module::Section;
+
+/// A resource, a data source, a provider, or the call of a module whose contents are not known.
+#[derive(Clone)]
+pub(crate) struct Consumer<'a> {
+    pub(crate) evaluation: &'a Evaluation,
+    pub(crate) section: &'a Section,
+    /// Its arguments, as an object.
+    pub(crate) arguments: Value,
+    pub(crate) instance: Option<&'a Instance>,
+    module: &'a ModuleAddress,
+}
+
+impl<'a> Consumer<'a> {
+    /// Every consumer of a deployment but its providers.
+    pub(crate) fn all(evaluation: &'a Evaluation) -> impl Iterator<Item = Self> {
+        let instances = evaluation.instances.iter().chain(&evaluation.data).map(move |instance| Self {
+            evaluation,
+            section: &instance.section,
+            arguments: instance.attributes.clone(),
+            instance: Some(instance),
+            module: &instance.address.module,
+        });
+        let opaque = evaluation.modules.iter().filter(|module| module.opaque.is_some());
+        instances.chain(opaque.filter_map(move |module| {
+            let section = &module.call.as_ref()?.section;
+            let arguments = Value::object(module.variables.clone());
+            Some(Self { evaluation, section, arguments, instance: None, module: &module.address })
+        }))
+    }
+
+    pub(crate) fn providers(evaluation: &'a Evaluation) -> impl Iterator<Item = Self> {
+        evaluation.providers.iter().map(move |provider| Self {
+            evaluation,
+            section: &provider.section,
+            arguments: provider.config.clone(),
+            instance: None,
+            module: &provider.module,
+        })
+    }
+
+    /// Its resource type. Empty for a call or a provider.
+    pub(crate) fn kind(&self) -> &'a str {
+        self.instance.map_or("", Instance::kind)
+    }
+
+    /// Its address within its module, such as `aws_vpc.main` or `module.network`.
+    pub(crate) fn name(&self) -> String {
+        match self.instance {
+            Some(instance) => instance.address.resource.to_string(),
+            None => format!("{}.{}", self.section.kind(), self.section.block().labels.join(".")),
+        }
+    }
+
+    /// The `count` or `for_each` of the block and of each call that leads to it.
+    pub(crate) fn repetitions(&self) -> impl Iterator<Item = &'a Value> {
+        let modules = std::iter::successors(Some(self.module.clone()), ModuleAddress::parent);
+        let calls = modules.filter_map(|address| self.evaluation.module(&address)).map(|module| &module.repetition);
+        self.instance.map(|instance| &instance.repetition).into_iter().chain(calls).filter_map(|each| each.value())
+    }
+
+    /// Adds the block and its environment to a finding.
+    pub(crate) fn cite(&self, finding: Finding) -> Finding {
+        match self.instance {
+            Some(instance) => finding.instance(self.evaluation, instance),
+            None => finding
+                .related(self.section.header(), format!("`{}` is declared here", self.name()))
+                .environment(self.evaluation),
+        }
+    }
+}

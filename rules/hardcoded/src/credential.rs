@@ -1,0 +1,76 @@
+//! Telling a real password or key from other text kept under such a name.
+
+use std::sync::LazyLock;
+
+use infralint_core::layout::names::is_placeholder;
+use regex::Regex;
+
+/// Text that says where a secret is, or holds it encrypted.
+static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(arn:|projects/|alias/|[~.]*/|@Microsoft\.|ENC\[|AQI[CD]|vault:|ssm:|secretref:|keybase:|ssh-|\$|%|[a-z][a-z0-9+]*://)|^-----BEGIN (CERTIFICATE|PUBLIC|PGP)",
+    )
+});
+
+/// Words that only a stand-in has.
+static STAND_IN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i)example|sample|fake|mock|dummy|redacted|placeholder|change.?(me|it|this)|not.?(a|the)?.?(real|set|used|needed|secret)",
+        r"|(^|[^a-z])(todo|unused|unset|manually|later|here|replace|updated?)([^a-z]|$)",
+        r"|^(none|null|nil|n/?a|true|false|yes|no|default|empty|disabled|enabled|required|optional|test|[^a-z0-9]+|.)$",
+    ))
+});
+
+/// What the name of a secret, a setting or a header is made of.
+static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^[a-z0-9]+([-_./][a-z0-9]+)+$"));
+
+static PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(password|passwd|passphrase|pwd|[-_]pass)(_wo)?$"));
+
+/// How sure it is that a place holds a secret.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Evidence {
+    /// It is named like a key or token, or it is a vault's entry. Both often hold other things.
+    Suggestive,
+    /// It is named like a password, which may still mean the name of one.
+    Password,
+    /// The provider says that it takes a password or key.
+    Declared,
+}
+
+impl Evidence {
+    /// What a secret's name shows by itself.
+    pub(crate) fn of_name(name: &str) -> Self {
+        if PASSWORD.is_match(name) { Self::Password } else { Self::Suggestive }
+    }
+
+    /// Whether this text, in such a place, is a secret itself.
+    pub(crate) fn is_met_by(self, text: &str) -> bool {
+        if text.contains("PRIVATE KEY-----") {
+            return text.split_whitespace().any(looks_generated);
+        }
+        if is_placeholder(text) || STAND_IN.is_match(text) || REFERENCE.is_match(text) {
+            return false;
+        }
+        let is_one_word = !text.trim().contains(char::is_whitespace);
+        match self {
+            Self::Suggestive => is_one_word && looks_generated(text),
+            Self::Password => is_one_word && (looks_generated(text) || !NAME.is_match(text)),
+            Self::Declared => true,
+        }
+    }
+}
+
+/// Whether some long run of it switches between digits, capitals and small letters more often than words do.
+fn looks_generated(text: &str) -> bool {
+    text.split(|character: char| !character.is_ascii_alphanumeric()).any(|run| {
+        let switches = run.as_bytes().windows(2).filter(|pair| {
+            pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
+                || pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()
+        });
+        run.len() >= 8 && run.contains(|character: char| character.is_ascii_digit()) && switches.count() >= 3
+    })
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}

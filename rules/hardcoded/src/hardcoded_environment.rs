@@ -1,0 +1,267 @@
+use std::collections::BTreeSet;
+
+use infralint_core::eval::Project;
+use infralint_core::expr::HopKind;
+use infralint_core::layout::names::{is_environment_key, mentions, mentions_of, same_environment};
+use infralint_core::syntax::Name;
+use infralint_core::{Context, Finding, Metadata, Rule, Severity};
+use regex::RegexBuilder;
+
+use crate::fixed::{Fixed, Use, by_block, fixed_literals};
+use crate::mention::{Mention, is_prose, mentions_in, token_around};
+use crate::reach::{are_several, shared_modules};
+
+/// Any other spelling of a usual environment holds one of these.
+const STEMS: &str = "prod|prd|dev|stag|stg|test|tst|sandbox|sbx|sbox";
+
+pub(crate) struct HardcodedEnvironment;
+
+impl Rule for HardcodedEnvironment {
+    fn metadata(&self) -> Metadata<'_> {
+        let summary = "A module deployed to several environments gives all of them the name of one.";
+        Metadata::new("hardcoded-environment", Severity::Warning, summary).explained(EXPLANATION, BAD, GOOD)
+    }
+
+    fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
+        let modules = shared_modules(project);
+        let names: BTreeSet<_> = modules.values().flat_map(|reach| &reach.environments).collect();
+        let words = names.iter().fold(STEMS.to_owned(), |words, name| format!("{words}|{}", regex::escape(name)));
+        let Ok(words) = RegexBuilder::new(&words).case_insensitive(true).build() else { return };
+        let literals = fixed_literals(project, &modules, |_, _, text| words.is_match(text));
+        by_block(&literals).filter_map(|block| judge(&block)).for_each(|finding| context.report(finding));
+    }
+}
+
+/// One finding for all the literals of a block.
+fn judge(block: &[&Fixed<'_>]) -> Option<Finding> {
+    let mut named = Vec::new();
+    for literal in block {
+        for environment in &literal.reach.environments {
+            named
+                .extend(mentions_in(&literal.location, environment).into_iter().map(|at| (*literal, *environment, at)));
+        }
+    }
+    // A block that lists environments is about them, not in one of them.
+    if are_several(named.iter().map(|(_, environment, _)| *environment)) {
+        return None;
+    }
+    named.retain(|(literal, environment, mention)| is_leak(literal, environment, mention));
+    let ((literal, environment, mention), others) = named.split_first()?;
+    let used = literal.first();
+    let message = format!(
+        "`{}` of `{}` names the environment `{environment}` wherever this module is deployed",
+        used.argument(),
+        used.consumer.name()
+    );
+    let finding = Finding::new(mention.location.clone(), message)
+        .help("Build the value from the variable that holds the environment's name, or take it as an input.");
+    let finding =
+        others.iter().fold(finding, |finding, (_, _, other)| finding.related(other.location.clone(), "and here"));
+    Some(literal.cite(finding))
+}
+
+fn is_leak(literal: &Fixed<'_>, environment: &Name, mention: &Mention<'_>) -> bool {
+    let is_named = |name: &Name| same_environment(name, environment);
+    let is_evaluated = literal.reach.evaluations.iter().filter_map(|evaluation| evaluation.environment()).any(is_named);
+    // What only other environments get, such as a job that restores production's backups, is meant for them.
+    if is_evaluated && !literal.environments().any(is_named) {
+        return false;
+    }
+    let mut others = literal.uses.iter().filter(|used| !used.consumer.evaluation.environment().is_some_and(is_named));
+    others.any(|used| {
+        arrives_alone(used, mention.token)
+            && !used.path.iter().any(|name| is_prose(name))
+            && !is_slot(used)
+            && !is_declared(used, mention, environment)
+            && !is_gated(used)
+    })
+}
+
+/// Whether the token reaches the value in a name that does not also hold the deployment's own environment.
+fn arrives_alone(used: &Use<'_>, token: &str) -> bool {
+    let own = used.consumer.evaluation.environment().map_or("", |name| name);
+    (used.text.match_indices(token))
+        .any(|(at, _)| mentions_of(&used.text[token_around(&used.text, &(at..at + token.len()))], own).is_empty())
+}
+
+/// Slots, stages and aliases are called `staging` and `prod` within every environment.
+fn is_slot(used: &Use<'_>) -> bool {
+    let is_slot_word = |word: &str| matches!(word, "slot" | "slots" | "alias" | "branch" | "branches" | "qualifier");
+    let kind = used.consumer.kind();
+    kind.ends_with("_slot")
+        || kind.ends_with("_stage")
+        || kind == "aws_lambda_alias"
+        || used
+            .path
+            .iter()
+            .any(|name| &**name == "stage_name" || &**name != "alias" && name.split('_').any(is_slot_word))
+}
+
+/// Whether the block, the argument or a local on the way says that this environment is meant.
+fn is_declared(used: &Use<'_>, mention: &Mention<'_>, environment: &str) -> bool {
+    let label = used.consumer.section.block().labels.last();
+    let hops = used.value.origin().hops();
+    let holders = hops.iter().filter_map(|hop| match &hop.kind {
+        HopKind::Local(name) | HopKind::Default(name) if hop.location.contains(&mention.location) => Some(name),
+        _ => None,
+    });
+    let mut names = label.into_iter().chain(&used.path).chain(holders).map(|name| &**name).chain(mention.key);
+    names.any(|name| !mentions_of(name, environment).is_empty())
+}
+
+/// Whether a `count` tests the environment.
+fn is_gated(used: &Use<'_>) -> bool {
+    used.consumer.repetitions().any(|value| {
+        let is_test = |name: &str| is_environment_key(name) || !mentions(name).is_empty();
+        let hops = [value.origin().hops(), value.origin().selectors()].concat();
+        let tests_environment = hops.iter().any(|hop| match &hop.kind {
+            HopKind::Variable(name) | HopKind::Local(name) => is_test(name),
+            HopKind::Literal => !mentions(hop.location.text()).is_empty(),
+            _ => false,
+        });
+        tests_environment && value.as_number().is_some()
+    })
+}
+
+const EXPLANATION: &str = "\
+When a single root becomes a module, a literal such as `/prod/orders` is easily left behind. Every environment then gets \
+it: staging's alarm watches production's metric, or production logs under a development name. Nothing fails, so it goes \
+unnoticed.
+
+The rule reads names, paths, ARNs, tags and environment variables, in heredocs and template files too. A root with a \
+var-file or workspace for each environment counts as a module.
+
+It stays quiet when a condition, a lookup table or `count` chooses by environment; on descriptions and comments; on blocks \
+that list several environments, or whose label says which one is meant; and on other uses of the words, such as \
+`/dev/xvdf`, `docker.pkg.dev`, deployment slots and `NODE_ENV = \"production\"`.";
+
+const BAD: &str = r#"
+--- main.tf
+variable "environment" {}
+
+resource "aws_cloudwatch_log_group" "orders" {
+  name = "/prod/orders" # <-
+}
+--- dev.tfvars
+environment = "dev"
+--- prod.tfvars
+environment = "prod"
+"#;
+
+const GOOD: &str = r#"
+--- main.tf
+variable "environment" {}
+
+resource "aws_cloudwatch_log_group" "orders" {
+  name = "/${var.environment}/orders"
+}
+--- dev.tfvars
+environment = "dev"
+--- prod.tfvars
+environment = "prod"
+"#;
+
+#[cfg(test)]
+mod tests {
+    use infralint_core::testing::expect;
+
+    use super::HardcodedEnvironment;
+    use crate::deployed_twice;
+
+    #[test]
+    fn names_tags_and_variables_are_found_once_for_each_block() {
+        let body = r#"
+locals { queue = "orders-production" } # <- `name` of `aws_sqs_queue.main`
+variable "bucket" { default = "exports-dev" } # <- `dev`
+resource "aws_sqs_queue" "main" { name = local.queue }
+resource "aws_s3_bucket" "main" { bucket = var.bucket }
+resource "aws_ssm_parameter" "main" { name = "/dev/orders/url" } # <-
+resource "azurerm_resource_group" "main" {
+  name = "rg-prod" # <-
+  tags = { Environment = "Production" }
+}
+resource "google_cloud_run_v2_service" "main" {
+  template {
+    containers {
+      env {
+        name  = "APP_ENV"
+        value = "prod" # <-
+      }
+    }
+  }
+}
+module "remote" {
+  source = "acme/queue/aws"
+  name   = "jobs-dev" # <- `module.remote`
+}"#;
+        let findings = expect(HardcodedEnvironment, &deployed_twice(body));
+        assert!(findings.iter().all(|finding| finding.environments.len() == 2));
+    }
+
+    #[test]
+    fn heredocs_templates_and_partly_known_values_count() {
+        let body = r#"
+resource "aws_sqs_queue" "main" {}
+resource "aws_ecs_task_definition" "main" {
+  container_definitions = <<-JSON
+    [{"image": "${aws_sqs_queue.main.arn}", "environment": [{
+      "name": "RAILS_ENV",
+      "value": "development" # <-
+    }]}]
+  JSON
+}
+resource "aws_iam_policy" "main" {
+  policy = jsonencode({ Resource = [aws_sqs_queue.main.arn, "arn:aws:sns:*:*:alerts_dev"] }) # <-
+}
+resource "aws_instance" "main" { user_data = templatefile("${path.module}/files/start.sh", {}) }
+--- modules/app/files/start.sh
+aws s3 cp s3://config-prod/app.env /etc/app.env # <-
+"#;
+        expect(HardcodedEnvironment, &deployed_twice(body));
+    }
+
+    #[test]
+    fn what_the_environment_chooses_is_left_alone() {
+        let body = r#"
+resource "aws_sqs_queue" "chosen" { name = var.environment == "prod" ? "jobs-prod" : "jobs" }
+resource "aws_sqs_queue" "table" { name = { dev = "a-dev", prod = "a-prod" }[var.environment] }
+resource "aws_sqs_queue" "counted" {
+  count = var.environment == "prod" ? 1 : 0
+  name  = "audit-prod"
+}
+resource "aws_sqs_queue" "restore" { name = "${var.environment}-copy-of-prod" }
+resource "aws_iam_policy" "all" { policy = jsonencode(["role/ci-dev", "role/ci-prod"]) }
+data "aws_s3_bucket" "prod_exports" { bucket = "exports-prod" }"#;
+        expect(HardcodedEnvironment, &deployed_twice(body));
+    }
+
+    #[test]
+    fn other_uses_of_the_words_are_left_alone() {
+        let body = r#"
+resource "aws_instance" "main" {
+  ebs_block_device { device_name = "/dev/xvdf" }
+  user_data = "apt-get install libpq-dev >/dev/null && npm ci --omit=dev"
+}
+resource "aws_lambda_function" "main" {
+  description = "Copies prod-orders"
+  image_uri   = "us-docker.pkg.dev/shop/images/product-api"
+  environment { variables = { NODE_ENV = "production", QUEUE = "jobs-staging" } }
+}
+resource "aws_api_gateway_stage" "main" { stage_name = "prod" }
+resource "azurerm_linux_web_app_slot" "main" { name = "dev" }"#;
+        expect(HardcodedEnvironment, &deployed_twice(body));
+    }
+
+    #[test]
+    fn a_release_of_the_module_counts_as_a_deployment() {
+        let fixture = r#"
+--- live/staging/app/terragrunt.hcl
+terraform { source = "../../../modules//app" }
+--- live/prod/app/terragrunt.hcl
+terraform { source = "git::https://example.com/infra.git//modules/app?ref=v1" }
+--- modules/app/main.tf
+resource "aws_sqs_queue" "main" { name = "jobs-prod" } # <-
+"#;
+        expect(HardcodedEnvironment, fixture);
+    }
+}

@@ -1,0 +1,262 @@
+use infralint_core::address::Mode;
+use infralint_core::catalog::{Purpose, markers, resource};
+use infralint_core::eval::{Evaluation, Project};
+use infralint_core::expr::{Value, is_secret_name, secrets_in};
+use infralint_core::scan::{Location, Range};
+use infralint_core::{Context, Finding, Metadata, Rule, Severity};
+
+use crate::consumer::Consumer;
+use crate::credential::Evidence;
+
+pub(crate) struct HardcodedSecret;
+
+impl Rule for HardcodedSecret {
+    fn metadata(&self) -> Metadata<'_> {
+        Metadata::new("hardcoded-secret", Severity::Error, "A password or key is committed to the repository.")
+            .explained(EXPLANATION, BAD, GOOD)
+    }
+
+    fn check_deployment(&self, evaluation: &Evaluation, context: &mut Context<'_>) {
+        for consumer in Consumer::all(evaluation).chain(Consumer::providers(evaluation)) {
+            Search { consumer: &consumer, path: String::new(), context }.descend(&consumer.arguments, "");
+        }
+    }
+
+    fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
+        project.uncalled().iter().for_each(|evaluation| self.check_deployment(evaluation, context));
+    }
+}
+
+/// A walk through one block's arguments.
+struct Search<'a, 'b> {
+    consumer: &'a Consumer<'a>,
+    /// The dotted path to the current value.
+    path: String,
+    context: &'a mut Context<'b>,
+}
+
+impl Search<'_, '_> {
+    /// `name` is the value's key or, for the `value` beside a `name`, what that one says.
+    fn descend(&mut self, value: &Value, name: &str) {
+        if let Some(text) = value.as_str() {
+            return self.judge(value, text, name);
+        }
+        value.items().for_each(|item| self.descend(&item, name));
+        value.carried().iter().for_each(|operand| self.descend(operand, ""));
+        for (key, entry) in value.entries() {
+            let label = value.get("name").filter(|_| matches!(&*key, "value" | "value_wo"));
+            let length = self.path.len();
+            self.path.extend([if length == 0 { "" } else { "." }, &key]);
+            if !self.consumer.instance.is_some_and(|instance| instance.lifecycle.ignored.covers(&self.path)) {
+                self.descend(&entry, label.as_ref().and_then(Value::as_str).unwrap_or(&key));
+            }
+            self.path.truncate(length);
+        }
+    }
+
+    fn judge(&mut self, value: &Value, text: &str, name: &str) {
+        let inner = secrets_in(text);
+        for found in &inner {
+            let secret = &text[found.value.clone()];
+            if Evidence::of_name(found.name).is_met_by(secret) {
+                self.report(value, self.written_at(value, secret));
+            }
+        }
+        let is_document = !inner.is_empty() || text.starts_with(['{', '[']);
+        let evidence = (value.is_masked() && !is_document).then(|| self.evidence(name)).flatten();
+        if let Some(evidence) = evidence.filter(|evidence| evidence.is_met_by(text)) {
+            let composed = || self.composed_at(value, text).filter(|_| evidence == Evidence::Declared);
+            self.report(value, self.written_at(value, text).or_else(composed));
+        }
+    }
+
+    fn evidence(&self, name: &str) -> Option<Evidence> {
+        let managed = self.consumer.instance.filter(|instance| instance.address.resource.mode == Mode::Managed);
+        let schema = managed.and_then(|instance| resource(instance.kind(), instance.provider_major));
+        let is_sensitive = schema.and_then(|schema| schema.attribute(&self.path)).map(|found| found.is_sensitive);
+        let is_own_name = self.path.ends_with(name);
+        if is_secret_name(name) {
+            return match is_sensitive {
+                Some(true) if is_own_name && !self.is_stored() => Some(Evidence::Declared),
+                // Such as `creation_token`, or the `secret` that names one.
+                Some(false) if is_own_name && Evidence::of_name(name) != Evidence::Password => None,
+                _ if self.is_stored() => Some(self.evidence_of_store().max(Evidence::of_name(name))),
+                _ => Some(Evidence::of_name(name)),
+            };
+        }
+        self.is_stored().then(|| self.evidence_of_store())
+    }
+
+    /// Whether the current value goes into a vault.
+    fn is_stored(&self) -> bool {
+        let is_listed =
+            markers(self.consumer.kind(), Purpose::SecretValue).iter().any(|marker| marker.attribute == self.path);
+        let is_secure =
+            || self.consumer.arguments.get("type").is_some_and(|kind| kind.as_str() == Some("SecureString"));
+        is_listed && Evidence::of_name(&self.path) != Evidence::Password || self.path == "value" && is_secure()
+    }
+
+    fn evidence_of_store(&self) -> Evidence {
+        Evidence::of_name(self.consumer.section.block().labels.last().map_or("", |label| label))
+    }
+
+    /// Where a secret is written, if that is a place which source snippets are sure to hide.
+    fn written_at(&self, value: &Value, secret: &str) -> Option<Location> {
+        value.origin().writers().into_iter().find_map(|(location, written)| {
+            if written.as_str()? == secret {
+                return self.consumer.evaluation.secrets.contains(&location).then_some(location);
+            }
+            let (source, start) = (location.text(), location.range.start as usize);
+            let range = secrets_in(source).into_iter().find(|found| source[found.value.clone()] == *secret)?.value;
+            Some(location.file.at(Range::new(start + range.start, start + range.end)))
+        })
+    }
+
+    /// The argument, if it builds the secret around text of its own, as in `"s3cret-${var.environment}"`.
+    fn composed_at(&self, value: &Value, secret: &str) -> Option<Location> {
+        let argument = self.consumer.instance?.location_of(value);
+        let is_own_part = |(location, written): &(Location, Value)| {
+            argument.contains(location) && written.as_str().is_some_and(|part| part.len() > 3 && secret.contains(part))
+        };
+        value.origin().writers().iter().any(is_own_part).then_some(argument)
+    }
+
+    fn report(&mut self, value: &Value, location: Option<Location>) {
+        let Some(location) = location else { return };
+        let (argument, block) = (&self.path, self.consumer.name());
+        let is_trail = value.origin().trail().last().is_some_and(|hop| hop.location == location);
+        let message =
+            format!("the secret in `{argument}` of `{block}` is committed, so whoever can read the repository has it");
+        let finding = Finding::new(location, message).help(HELP);
+        self.context.report(self.consumer.cite(if is_trail { finding.trail(value) } else { finding }));
+    }
+}
+
+const HELP: &str = "Change the secret, since history keeps this one. Then generate it, read it from a secret store, or \
+pass it in a variable that is not committed.";
+
+const EXPLANATION: &str = "\
+A committed secret is in every clone and stays in history after the line is deleted. The rule follows each password or key \
+argument back to where its value is written: the block itself, a local, a default, a var-file or Terragrunt's inputs. It \
+also reads environment variables, JSON documents, scripts and URLs. No output shows the value.
+
+Any text counts in an argument that the provider declares secret. Under a name such as `API_KEY`, or in a vault's entry, \
+the text must look generated. It stays quiet on placeholders, on names and ARNs of secrets, and on first values that \
+`ignore_changes` leaves to be replaced by hand.";
+
+const BAD: &str = r#"
+--- main.tf
+variable "db_password" {}
+
+resource "aws_db_instance" "orders" {
+  password = var.db_password
+}
+--- terraform.tfvars
+db_password = "correct-horse-battery" # <-
+"#;
+
+const GOOD: &str = r#"
+--- main.tf
+resource "aws_db_instance" "orders" {
+  manage_master_user_password = true
+}
+"#;
+
+#[cfg(test)]
+mod tests {
+    use infralint_core::eval::Project;
+    use infralint_core::testing::expect;
+    use infralint_core::{Fixture, Mask, Side};
+
+    use super::HardcodedSecret;
+
+    const SECRET: &str = "Kq7vR2mxT4wz";
+
+    /// Also asserts that neither the findings, nor the masked files, nor the values shown hold the secret.
+    fn expect_hidden(fixture: &str) {
+        let fixture = fixture.replace("SECRET", SECRET);
+        let findings = expect(HardcodedSecret, &fixture);
+        let project = Project::new(Fixture::parse(&fixture).snapshot(Side::After), &Default::default());
+        let mask = Mask::of([&project]);
+        let mut shown = format!("{findings:?}");
+        shown.extend(findings.iter().map(|finding| mask.apply(&finding.location.file).text().to_string()));
+        for instance in project.evaluations().flat_map(|evaluation| &evaluation.instances) {
+            shown += &format!("{} {}", instance.attributes, instance.attributes.to_json());
+        }
+        assert!(!shown.contains(SECRET), "{shown}");
+    }
+
+    #[test]
+    fn arguments_are_followed_to_where_they_are_written() {
+        expect_hidden(
+            r#"
+--- main.tf
+variable "login" { default = "SECRET" } # <- `administrator_password`
+locals { word = "SECRET" } # <- `password` of `google_sql_user.app`
+locals { suffix = "a" }
+provider "aws" { secret_key = "SECRET" } # <- `provider.aws`
+resource "azurerm_postgresql_flexible_server" "main" { administrator_password = var.login }
+resource "google_sql_user" "app" { password = local.word }
+resource "aws_db_instance" "weak" { password = "postgres" } # <-
+resource "aws_rds_cluster" "built" { master_password = "SECRET-${local.suffix}" } # <-
+resource "azurerm_key_vault_secret" "main" { value = "SECRET" } # <-
+module "remote" {
+  source  = "acme/app/aws"
+  api_key = "SECRET" # <-
+}
+--- modules/uncalled/main.tf
+variable "name" {}
+locals { word = "SECRET" } # <-
+resource "aws_db_instance" "main" { password = local.word }
+"#,
+        );
+    }
+
+    #[test]
+    fn documents_scripts_and_urls_are_read() {
+        expect_hidden(
+            r#"
+--- main.tf
+provider "aws" {}
+locals {
+  first  = "SECRET" # <-
+  second = "SECRET" # <-
+  third  = "SECRET" # <-
+}
+resource "aws_sqs_queue" "main" {}
+resource "aws_secretsmanager_secret_version" "known" { secret_string = jsonencode({ user = "a", password = local.first }) }
+resource "aws_ecs_task_definition" "partly_known" {
+  container_definitions = jsonencode([{ queue = aws_sqs_queue.main.url, environment = [{ name = "TOKEN", value = local.second }] }])
+}
+resource "aws_lambda_function" "main" {
+  environment { variables = { DATABASE_URL = "postgres://app:${local.third}@db/app" } }
+}
+resource "aws_instance" "main" {
+  user_data = <<-SH
+    export DB_PASSWORD=SECRET # <-
+  SH
+}
+"#,
+        );
+    }
+
+    #[test]
+    fn placeholders_references_and_ignored_values_are_left_alone() {
+        expect_hidden(
+            r#"
+--- main.tf
+provider "aws" {}
+resource "aws_db_instance" "placeholder" { password = "CHANGE_ME" }
+resource "aws_db_instance" "first" {
+  password = "SECRET"
+  lifecycle { ignore_changes = [password] }
+}
+resource "aws_efs_file_system" "main" { creation_token = "a1b2c3d4e5" }
+resource "azurerm_key_vault_secret" "host" { value = "db.internal" }
+resource "aws_lambda_function" "main" {
+  environment { variables = { DB_PASSWORD = "/app/db/password", SMTP_PASSWORD = "smtp-password", CSRF_TOKEN = "header" } }
+}
+"#,
+        );
+    }
+}

@@ -1,0 +1,121 @@
+//! Where a literal names an environment, as opposed to merely holding the word.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use infralint_core::expr::assignments;
+use infralint_core::layout::names::{is_environment_key, mentions, mentions_of};
+use infralint_core::scan::{self, Location};
+use regex::Regex;
+
+/// Names whose values are written for people.
+static PROSE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)(description|comment|title|label|markdown|message|summary|text|subject|display_?name|documentation|notes?|purpose|runbook|sid)$",
+    )
+});
+
+/// Variables that choose how a framework runs. Every deployed environment wants `production`.
+static RUNTIME_MODE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)^((node|rails|rack|mix|flask|django|babel|hanami|sinatra|yii|symfony|rocket|elixir)_(env|environment|profile)|(aspnetcore|dotnet|azure_functions)_environment)$",
+    )
+});
+
+/// Names that take an environment's bare name, besides those of `is_environment_key`.
+static NAMING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)(^|[_-])(env|environment|name|namespace|prefix|suffix|workspace|profiles?(_active)?)$")
+});
+
+/// Other people's names: devices, top-level domains, packages, options and services.
+static IDIOM: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i)/dev/?$|/dev/(null|zero|u?random|std|tty|pts|shm|fd|tcp|udp|log$|kmsg|console|disk|mapper|loop|net/|fuse|kvm|root",
+        r"|(xv|[shv])d([a-z]{1,2}\d*)?\b|nvme|md\d|nvidia|dm-)|\.dev([/:]|$)|\bdev\.(azure|mysql)\.com|^--?[a-z-]+(=dev)?$",
+        r"|^(lib|python|ruby|php|postgresql|zlib|musl)[\w.+-]*-dev(el)?$|letsencrypt|starport-layer",
+    ))
+});
+
+/// An environment's name in a literal's source.
+pub(crate) struct Mention<'a> {
+    /// The word that names it.
+    pub(crate) location: Location,
+    /// The whole name, path or ARN around the word, as far as this literal goes.
+    pub(crate) token: &'a str,
+    /// The name that the token is given to.
+    pub(crate) key: Option<&'a str>,
+}
+
+/// The places where a literal uses `environment` as a name or a part of one.
+pub(crate) fn mentions_in<'a>(literal: &'a Location, environment: &str) -> Vec<Mention<'a>> {
+    let (source, start) = (literal.text(), literal.range.start as usize);
+    let mention = |word: Range<usize>| {
+        let token = token_around(source, &word);
+        let (key, is_whole) = key_of(literal, start + token.start..start + token.end).unzip();
+        let (spelling, token) = (&source[word.clone()], &source[token]);
+        let is_meant = if token == spelling || !is_distinctive(spelling, environment) {
+            token == spelling
+                && is_whole == Some(true)
+                && key.is_some_and(|key| takes_bare_name(key, spelling, environment))
+        } else {
+            !IDIOM.is_match(token) && !key.is_some_and(is_prose) && !is_in_comment(source, word.start)
+        };
+        let location = literal.file.at(scan::Range::new(start + word.start, start + word.end));
+        is_meant.then_some(Mention { location, token, key })
+    };
+    mentions_of(source, environment).into_iter().filter_map(mention).collect()
+}
+
+/// Whether the value under this name is written for people.
+pub(crate) fn is_prose(name: &str) -> bool {
+    PROSE.is_match(name)
+}
+
+/// The run of characters around a word that one name could be made of.
+pub(crate) fn token_around(text: &str, word: &Range<usize>) -> Range<usize> {
+    let is_inside = |character: char| !character.is_whitespace() && !"\"'`,;|()[]{}<>\\".contains(character);
+    let start = text[..word.start].trim_end_matches(is_inside).len();
+    let token = start..text.len() - text[word.end..].trim_start_matches(is_inside).len();
+    // In a script's `NAME=value`, the value stands alone.
+    match text[start..word.start].rfind('=').filter(|_| !text[start..].starts_with('-')) {
+        Some(sign) => start + sign + 1..token.end,
+        None => token,
+    }
+}
+
+/// `test`, `integration` and their like are ordinary words too, and `stage` is one unless the project spells it so.
+fn is_distinctive(spelling: &str, environment: &str) -> bool {
+    let is_ordinary = ["stage", "develop", "devel", "stag"].iter().any(|word| spelling.eq_ignore_ascii_case(word));
+    let is_own = spelling.eq_ignore_ascii_case(environment);
+    match mentions(spelling).first() {
+        Some(mention) => mention.name != "test" && (is_own || !is_ordinary),
+        None => is_own && infralint_core::layout::names::tier_of(spelling).is_none(),
+    }
+}
+
+fn takes_bare_name(key: &str, spelling: &str, environment: &str) -> bool {
+    if RUNTIME_MODE.is_match(key) {
+        return !["production", "prod"].iter().any(|mode| spelling.eq_ignore_ascii_case(mode));
+    }
+    is_environment_key(key) || NAMING.is_match(key) && is_distinctive(spelling, environment)
+}
+
+/// The name that the text holding a token is given to, and whether the token is all of that text. A `value` may have
+/// its `name` on a neighbouring line.
+fn key_of(literal: &Location, token: Range<usize>) -> Option<(&str, bool)> {
+    let file = &literal.file;
+    let line = file.position(token.start as u32).line;
+    let window = file.line(line.saturating_sub(1)).start as usize..file.line(line + 1).end as usize;
+    let token = token.start - window.start..token.end - window.start;
+    let holder = assignments(&file.text()[window]).into_iter().rfind(|found| found.value.contains(&token.start))?;
+    Some((holder.name, holder.value == token))
+}
+
+fn is_in_comment(source: &str, at: usize) -> bool {
+    let line = source[..at].rsplit('\n').next().unwrap_or_default().trim_start();
+    line.starts_with('#') || line.starts_with("// ") || line.contains(" # ")
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
