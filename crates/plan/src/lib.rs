@@ -9,6 +9,7 @@
 mod blame;
 mod compare;
 mod configuration;
+mod contrast;
 mod decide;
 mod model;
 mod moves;

@@ -2,8 +2,10 @@
 
 mod check;
 mod completions;
+mod diff;
 mod explain;
 mod inspect;
+mod recording;
 mod rules;
 
 use std::path::PathBuf;
@@ -37,6 +39,7 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Diff(diff::Args),
     Inspect(inspect::Args),
     Rules(rules::Args),
     Explain(explain::Args),
@@ -47,6 +50,7 @@ impl Command {
     fn run(self, session: &Session) -> Result<Status, Failure> {
         match self {
             Self::Check(args) => check::run(&args, session),
+            Self::Diff(args) => diff::run(&args, session),
             Self::Inspect(args) => inspect::run(&args, session),
             Self::Rules(args) => rules::run(&args, session),
             Self::Explain(args) => explain::run(&args, session),

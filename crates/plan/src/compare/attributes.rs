@@ -182,10 +182,7 @@ impl Pair<'_> {
                 ..change(path, old, new, Verdict::Different, Replacement::No)
             });
         }
-        for change in changes[first..]
-            .iter_mut()
-            .filter(|it| attribute.is_sensitive || it.old.has_masked() || it.new.has_masked())
-        {
+        for change in changes[first..].iter_mut().filter(|_| attribute.is_sensitive) {
             (change.old, change.new) = (hidden(&change.old), hidden(&change.new));
         }
     }
@@ -239,7 +236,10 @@ impl Pair<'_> {
 }
 
 pub(super) fn change(path: &str, old: &Value, new: &Value, verdict: Verdict, forces: Replacement) -> AttributeChange {
-    let (path, old, new) = (path.to_owned(), old.clone(), new.clone());
+    // One side of a secret tells too much about the other.
+    let is_secret = old.has_masked() != new.has_masked() || old.is_masked() != new.is_masked();
+    let [old, new] = [old, new].map(|value| if is_secret { hidden(value) } else { value.clone() });
+    let path = path.to_owned();
     AttributeChange {
         path,
         old,
@@ -284,9 +284,8 @@ fn is_marked_otherwise(old: &Value, new: &Value) -> bool {
         && new.symbols().iter().all(|symbol| matches!(symbol, Symbol::Input(_)))
 }
 
-/// One side of a secret tells too much about the other.
 fn hidden(value: &Value) -> Value {
-    if value.is_null() || value.len().is_some() && value.has_masked() { value.clone() } else { value.mark_secret() }
+    if value.is_null() { value.clone() } else { value.mark_secret() }
 }
 
 fn is_zero(value: &Value) -> bool {

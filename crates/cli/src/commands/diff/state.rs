@@ -1,0 +1,36 @@
+//! `diff --state`: one deployment against what was really applied.
+
+use std::path::Path;
+
+use infralint_core::plan::{self, Plan};
+use infralint_core::recorded::State;
+use infralint_report::list;
+
+use super::{Scope, entry};
+use crate::Failure;
+use crate::workspace::Workspace;
+
+/// How many of the deployments that fit are named in an error.
+const NAMED: usize = 5;
+
+pub(super) fn plan(file: &Path, scope: &Scope<'_>, workspace: &Workspace) -> Result<Plan, Failure> {
+    let state = crate::commands::recording::read(file, State::read)?;
+    let project = workspace.head()?;
+    Failure::on_crash(project.crashes())?;
+
+    let mut fitting: Vec<_> = project.deployed().filter(|evaluation| scope.holds(evaluation)).collect();
+    let folder = scope.path.clone().or_else(|| workspace.top.relative(Path::new(".")));
+    if fitting.iter().any(|evaluation| Some(evaluation.root()) == folder.as_ref()) {
+        fitting.retain(|evaluation| Some(evaluation.root()) == folder.as_ref());
+    }
+    match fitting[..] {
+        [evaluation] => Ok(plan::predict_from_state(&state, project, evaluation)),
+        [] => Err(Failure::new("no deployment fits that path and environment").help("`infralint inspect` lists them")),
+        _ => {
+            let more = (fitting.len() > NAMED).then(|| format!("{} more", fitting.len() - NAMED));
+            let names = list(fitting.iter().take(NAMED).map(|evaluation| entry::title(evaluation)).chain(more));
+            Err(Failure::new(format!("a state belongs to one deployment, but there are {names}"))
+                .help("give the root's path, and `--environment` if it has several"))
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! An old and a new value, short enough to read side by side.
+
+use crate::AttributeChange;
+
+/// Characters that are shown of one value.
+const WIDTH: usize = 72;
+
+/// Characters that are shown before the first difference, when the start is cut off.
+const LEAD: usize = 24;
+
+impl AttributeChange {
+    /// The old and the new value as one line each, masked where they must be. Long ones are cut around where they differ.
+    pub fn shown(&self) -> [String; 2] {
+        let is_bare = self.new.as_unknown().is_some() && self.awaits.is_some() && self.is_certain;
+        let new = if is_bare { "(known after apply)".to_owned() } else { self.new.to_string() };
+        let [old, new]: [Vec<char>; 2] = [self.old.to_string(), new].map(|text| text.chars().collect());
+        let common = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+        let is_hidden = old.len().max(new.len()) > WIDTH && common + LEAD > WIDTH && old != new;
+        let start = if is_hidden { common - LEAD } else { 0 };
+        [old, new].map(|text| {
+            let dots = |is_cut: bool| is_cut.then_some('…');
+            let shown = text.iter().copied().skip(start).take(WIDTH);
+            dots(start > 0).into_iter().chain(shown).chain(dots(text.len() > start + WIDTH)).collect()
+        })
+    }
+}
