@@ -1,6 +1,25 @@
 //! infralint as a library, for building it with rules of your own.
+//!
+//! Implement [`Rule`], add it to [`registry`], and hand that to [`run`]. `examples/own-rule` is a whole program that
+//! does so.
+//!
+//! What this crate exports stays compatible from one release to the next. The `infralint-*` crates behind it are
+//! internal, and so is any type of theirs that is not exported here.
 
-pub use infralint_core::Registry;
+pub use infralint_cli::run;
+pub use infralint_core::eval::{Evaluation, Instance, Project};
+pub use infralint_core::expr::Value;
+pub use infralint_core::layout::{Folder, Tier};
+pub use infralint_core::scan::{Location, RepoPath};
+pub use infralint_core::{Change, Context, Finding, Metadata, Registry, Rule, Severity};
+
+/// Runs rules on small projects that are written as one text.
+///
+/// Each file opens with a line such as `--- prod/main.tf`. A comment `# <-` marks a line on which a finding is
+/// expected, and any words after it must be in the finding's level, message or help.
+pub mod testing {
+    pub use infralint_core::testing::{examples, expect};
+}
 
 /// Every built-in rule.
 pub fn registry() -> Registry {

@@ -3,3 +3,5 @@
 mod harness;
 
 mod check;
+mod incremental;
+mod server;

@@ -3,6 +3,7 @@
 //! A rule crate needs only this one. It implements [`Rule`] over the model that is re-exported here, and is tested
 //! with [`testing`]. This crate knows no terminal and no wire format.
 
+mod allow;
 mod config;
 mod custom;
 mod directives;
@@ -16,6 +17,7 @@ mod rule;
 mod suggest;
 pub mod testing;
 
+pub use allow::allow_comment;
 pub use config::{Config, ConfigError, Resources};
 pub use directives::prod_only_comment;
 pub use finding::{Edit, Finding, Fix, Related, Severity};

@@ -7,6 +7,7 @@ mod explain;
 mod inspect;
 mod recording;
 mod rules;
+mod server;
 
 use std::path::PathBuf;
 
@@ -44,6 +45,7 @@ enum Command {
     Rules(rules::Args),
     Explain(explain::Args),
     Completions(completions::Args),
+    Server(server::Args),
 }
 
 impl Command {
@@ -55,6 +57,7 @@ impl Command {
             Self::Rules(args) => rules::run(&args, session),
             Self::Explain(args) => explain::run(&args, session),
             Self::Completions(args) => completions::run(&args, session),
+            Self::Server(args) => server::run(&args, session),
         }
     }
 }

@@ -14,6 +14,7 @@ use infralint_scan::{RepoPath, Snapshot};
 pub use self::fix::{FixError, Fixed, FixedFile};
 pub use self::summary::Summary;
 use self::suppress::Suppressions;
+pub(crate) use self::suppress::{is_hcl, is_workflow};
 use crate::config::Level;
 use crate::{Change, Config, Finding, Registered, Severity, UnknownRule};
 

@@ -91,12 +91,12 @@ fn allows_in(project: &Project, path: &RepoPath) -> Vec<(Allow, bool)> {
         .collect()
 }
 
-pub(super) fn is_hcl(path: &RepoPath) -> bool {
+pub(crate) fn is_hcl(path: &RepoPath) -> bool {
     let name = path.file_name();
     [".tfvars", ".hcl", ".tfbackend"].iter().any(|ending| name.ends_with(ending))
         || is_module_file(path) && !name.ends_with(".json")
 }
 
-fn is_workflow(path: &RepoPath) -> bool {
+pub(crate) fn is_workflow(path: &RepoPath) -> bool {
     path.as_str().starts_with(".github/workflows/") || [".gitlab-ci.yml", "atlantis.yaml"].contains(&path.file_name())
 }

@@ -1,0 +1,110 @@
+//! One project, kept evaluated as its files change.
+
+use std::path::{Path, PathBuf};
+
+use infralint_core::eval::Project;
+use infralint_core::scan::{Options, RepoPath, Revision, Snapshot, Top};
+use infralint_core::{Config, Linter, Report, Selection};
+
+use crate::documents::Documents;
+use crate::{BadSettings, ReadSettings};
+
+pub(crate) struct Workspace {
+    pub(crate) top: Top,
+    pub(crate) head: Project,
+    pub(crate) report: Report,
+    linter: Linter,
+    options: Options,
+    /// `HEAD`, which changes are judged against.
+    base: Option<(Revision, Project)>,
+    /// The files as they are now, if `head` does not have them yet.
+    pending: Option<Snapshot>,
+    may_have_committed: bool,
+}
+
+impl Workspace {
+    pub(crate) fn open(top: &Top, read_settings: ReadSettings<'_>, documents: &Documents) -> Result<Self, BadSettings> {
+        let unplaced = |error: &dyn ToString| BadSettings { message: error.to_string(), location: None };
+        let config = read_settings(top)?;
+        let options = Options { exclude: config.exclude.clone(), ..Options::default() };
+        let snapshot = with_buffers(Snapshot::working_tree(top, &options).map_err(|it| unplaced(&it))?, top, documents);
+        let config = (config.locate(&snapshot))
+            .map_err(|error| BadSettings { message: error.message, location: Some(error.location) })?;
+        let linter = Linter::new(config, &Selection::default()).map_err(|error| unplaced(&error))?;
+
+        let head = linter.project(snapshot);
+        let base = top.head().and_then(|revision| at_revision(&linter, &head, revision));
+        let report = linter.check(&head, base.as_ref().map(|(_, base)| base));
+        Ok(Self { top: top.clone(), head, report, linter, options, base, pending: None, may_have_committed: false })
+    }
+
+    pub(crate) fn snapshot(&self) -> &Snapshot {
+        self.pending.as_ref().unwrap_or(self.head.snapshot())
+    }
+
+    pub(crate) fn edit(&mut self, path: &Path, text: &str) {
+        let Some(path) = self.top.relative(path) else { return };
+        self.pending = Some(self.snapshot().with_buffer(path, text));
+    }
+
+    /// Reads some paths from disk again. Open buffers still stand in for their files.
+    pub(crate) fn refresh(&mut self, paths: &[PathBuf], documents: &Documents) {
+        let paths: Vec<RepoPath> = paths.iter().filter_map(|path| self.top.relative(path)).collect();
+        let in_work_tree: Vec<_> =
+            paths.iter().filter(|path| path.segments().all(|it| it != ".git")).cloned().collect();
+        self.may_have_committed |= !paths.is_empty();
+        if !in_work_tree.is_empty() {
+            self.pending = Some(with_buffers(self.snapshot().refreshed(&in_work_tree), &self.top, documents));
+        }
+    }
+
+    /// Reads everything from disk again, and says whether the settings changed.
+    pub(crate) fn rescan(&mut self, documents: &Documents) -> bool {
+        let Ok(on_disk) = Snapshot::working_tree(&self.top, &self.options) else { return false };
+        let snapshot = with_buffers(on_disk, &self.top, documents);
+        let changed = snapshot.changed_from(self.snapshot());
+        if !changed.is_empty() {
+            self.pending = Some(snapshot);
+        }
+        changed.iter().any(|path| path.file_name() == Config::FILE_NAME)
+    }
+
+    pub(crate) fn check_head_again(&mut self) {
+        self.may_have_committed = true;
+    }
+
+    /// Brings the report up to date, and says whether there was anything to do.
+    pub(crate) fn settle(&mut self) -> bool {
+        let mut is_stale = false;
+        if let Some(snapshot) = self.pending.take() {
+            is_stale = !snapshot.changed_from(self.head.snapshot()).is_empty();
+            if is_stale {
+                self.head = self.linter.revised(&self.head, snapshot);
+            } else {
+                // It holds the same text, but as a buffer, which the next edit has to start from.
+                self.pending = Some(snapshot);
+            }
+        }
+        if std::mem::take(&mut self.may_have_committed) {
+            let revision = self.top.head();
+            if revision.as_ref() != self.base.as_ref().map(|(revision, _)| revision) {
+                self.base = revision.and_then(|revision| at_revision(&self.linter, &self.head, revision));
+                is_stale = true;
+            }
+        }
+        if is_stale {
+            self.report = self.linter.check(&self.head, self.base.as_ref().map(|(_, base)| base));
+        }
+        is_stale
+    }
+}
+
+fn at_revision(linter: &Linter, head: &Project, revision: Revision) -> Option<(Revision, Project)> {
+    let snapshot = head.snapshot().at_revision(&revision).ok()?;
+    Some((revision, linter.revised(head, snapshot)))
+}
+
+fn with_buffers(snapshot: Snapshot, top: &Top, documents: &Documents) -> Snapshot {
+    let buffers = documents.iter().filter_map(|(path, document)| Some((top.relative(path)?, &document.text)));
+    buffers.fold(snapshot, |snapshot, (path, text)| snapshot.with_buffer(path, text))
+}
