@@ -1,9 +1,21 @@
 //! Rules on attributes that force replacement.
 
+mod floating_immutable;
+mod guards;
+mod immutables;
+mod parameterised_immutable;
+mod parameters;
+mod production;
+mod unprotected_stateful;
+
 use infralint_core::Registry;
 
 /// Adds this family's rules.
-pub fn register(_registry: &mut Registry) {}
+pub fn register(registry: &mut Registry) {
+    registry.add("immutable", parameterised_immutable::ParameterisedImmutable);
+    registry.add("immutable", floating_immutable::FloatingImmutable);
+    registry.add("immutable", unprotected_stateful::UnprotectedStateful);
+}
 
 #[test]
 fn the_examples_hold() {

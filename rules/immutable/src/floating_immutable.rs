@@ -1,0 +1,229 @@
+use infralint_core::address::Mode;
+use infralint_core::eval::{Evaluation, Instance, Project};
+use infralint_core::expr::{Symbol, Term, Value};
+use infralint_core::{Context, Finding, Metadata, Rule, Severity};
+
+use crate::immutables::immutables;
+
+/// Arguments whose purpose is to replace their resource.
+const TRIGGERS: [&str; 3] = ["triggers", "triggers_replace", "keepers"];
+
+/// Types that are revised by replacing them, which stops nothing that runs.
+const REVISED: [&str; 7] = [
+    "aws_api_gateway_deployment",
+    "aws_ecs_task_definition",
+    "aws_lambda_invocation",
+    "aws_lambda_layer_version",
+    "aws_launch_configuration",
+    "google_compute_instance_template",
+    "google_compute_region_instance_template",
+];
+
+/// The attributes of a data source that differ from one image or snapshot to the next.
+const VERSIONED: [&str; 9] =
+    ["arn", "db_snapshot_identifier", "id", "image_id", "insecure_value", "name", "self_link", "value", "version"];
+
+pub(crate) struct FloatingImmutable;
+
+impl Rule for FloatingImmutable {
+    fn metadata(&self) -> Metadata<'_> {
+        let summary = "An attribute that forces replacement follows the clock, a random id or the newest image.";
+        Metadata::new("floating-immutable", Severity::Warning, summary).explained(EXPLANATION, BAD, GOOD)
+    }
+
+    fn check_deployment(&self, evaluation: &Evaluation, context: &mut Context<'_>) {
+        let is_judged =
+            |instance: &&Instance| !instance.attributes.is_wholly_known() && !REVISED.contains(&instance.kind());
+        for instance in evaluation.instances.iter().filter(is_judged) {
+            let mut arguments = immutables(instance).into_iter().filter(|(path, _)| !TRIGGERS.contains(&path.as_str()));
+            let floating = arguments.find_map(|(path, value)| Some((drift_in(evaluation, &value)?, path, value)));
+            let Some((drift, path, value)) = floating else { continue };
+            let (name, root) = (&instance.address.resource, path.split('.').next().unwrap_or(&path));
+            let finding = match drift {
+                Drift::Function(function) => {
+                    let message = format!("`{path}` follows `{function}()`, so a later apply would replace `{name}`");
+                    Finding::new(instance.location_of(&value), message).help(format!(
+                        "Keep the value in a `time_static` or `random_id`, or add `{root}` to `ignore_changes`."
+                    ))
+                }
+                Drift::Newest(source) => {
+                    let newest = &source.address.resource;
+                    let message = format!("`{name}` would be replaced whenever `{newest}` finds a newer `{path}`");
+                    Finding::new(instance.location_of(&value), message)
+                        .help(format!(
+                            "Pin one version, or add `{root}` to `ignore_changes` and replace it when you choose."
+                        ))
+                        .related(source.location(), "this takes the newest match")
+                }
+            };
+            context.report(finding.instance(evaluation, instance));
+        }
+    }
+
+    fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
+        project.uncalled().iter().for_each(|evaluation| self.check_deployment(evaluation, context));
+    }
+}
+
+/// What makes a value change with no edit.
+enum Drift<'a> {
+    Function(String),
+    Newest(&'a Instance),
+}
+
+fn drift_in<'a>(evaluation: &'a Evaluation, value: &Value) -> Option<Drift<'a>> {
+    if value.is_wholly_known() {
+        return None;
+    }
+    let Some(term) = value.as_unknown().map(|unknown| unknown.term()) else {
+        return value
+            .items()
+            .chain(value.entries().map(|(_, entry)| entry))
+            .find_map(|inner| drift_in(evaluation, &inner));
+    };
+    match term {
+        Term::Apply(name, _) if matches!(&**name, "timestamp" | "plantimestamp" | "uuid") => {
+            Some(Drift::Function(name.to_string()))
+        }
+        // Something unknown chooses here, and it may well choose a pinned value.
+        Term::Apply(name, _) if matches!(&**name, "?:" | "coalesce" | "lookup" | "try") => None,
+        Term::Attribute(base, name) => match base.as_unknown()?.term() {
+            Term::Symbol(Symbol::Instance(address))
+                if address.resource.mode == Mode::Data && VERSIONED.contains(&&**name) =>
+            {
+                evaluation.instance(address).filter(|source| takes_newest(source)).map(Drift::Newest)
+            }
+            _ => None,
+        },
+        term => term.operands().iter().find_map(|operand| drift_in(evaluation, operand)),
+    }
+}
+
+/// Whether a data source picks the newest of a growing set.
+fn takes_newest(source: &Instance) -> bool {
+    let text = |name: &str| source.get(name).and_then(|value| value.to_text());
+    let is_most_recent = text("most_recent").as_deref() == Some("true");
+    match source.kind() {
+        "aws_ami" => is_most_recent && !names_one_image(source),
+        "aws_db_snapshot" | "aws_db_cluster_snapshot" | "aws_ebs_snapshot" => {
+            let names = ["db_snapshot_identifier", "db_cluster_snapshot_identifier", "snapshot_ids"];
+            is_most_recent && names.iter().all(|name| source.get(name).is_none())
+        }
+        "aws_ssm_parameter" => text("name").is_some_and(|name| {
+            name.starts_with("/aws/service/")
+                && ["latest", "/current/", "/recommended"].iter().any(|word| name.contains(word))
+        }),
+        "google_compute_image" => is_most_recent || source.get("family").is_some(),
+        "azurerm_platform_image" => source.get("version").is_none(),
+        "azurerm_shared_image_version" => matches!(text("name").as_deref(), Some("latest" | "recent")),
+        "azurerm_image" => source.get("name_regex").is_some() && text("sort_descending").as_deref() == Some("true"),
+        _ => false,
+    }
+}
+
+/// Whether a filter gives an image's id or its whole name, or may.
+fn names_one_image(source: &Instance) -> bool {
+    let is_pattern = |value: &Value| value.to_string().contains(['*', '?']);
+    let is_exact = |filter: Value| {
+        let is_on_name =
+            filter.get("name").is_some_and(|name| matches!(name.as_str(), Some("name" | "image-id") | None));
+        is_on_name && filter.get("values").is_some_and(|values| !is_pattern(&values))
+    };
+    let is_exact_regex =
+        |regex: Value| regex.as_str().is_none_or(|text| text.ends_with('$') && !text.contains(['*', '+', '[', '{']));
+    source.get("name_regex").is_some_and(is_exact_regex)
+        || source.get("filter").is_some_and(|filters| !filters.is_sequence() || filters.items().any(is_exact))
+}
+
+const EXPLANATION: &str = "\
+`timestamp()` and `uuid()` differ on every run, and the newest image differs whenever its publisher releases one. In an \
+argument that cannot be changed in place, they make some unrelated apply destroy the resource and create another, with \
+nothing in the diff to warn the reviewer.
+
+It stays quiet under `ignore_changes`; on images found by their whole name; on launch templates, task definitions and the \
+like, where a new revision is the point; and on `triggers` and `keepers`.";
+
+const BAD: &str = r#"
+--- prod/main.tf
+data "aws_ami" "linux" {
+  most_recent = true
+  owners      = ["amazon"]
+
+  filter {
+    name   = "name"
+    values = ["al2023-ami-*"]
+  }
+}
+
+resource "aws_instance" "search" {
+  ami = data.aws_ami.linux.id # <-
+}
+"#;
+
+const GOOD: &str = r#"
+--- prod/main.tf
+data "aws_ami" "linux" {
+  most_recent = true
+  owners      = ["amazon"]
+
+  filter {
+    name   = "name"
+    values = ["al2023-ami-*"]
+  }
+}
+
+resource "aws_instance" "search" {
+  ami = data.aws_ami.linux.id
+
+  lifecycle {
+    ignore_changes = [ami]
+  }
+}
+"#;
+
+#[cfg(test)]
+mod tests {
+    use infralint_core::testing::expect;
+
+    use super::FloatingImmutable;
+
+    #[test]
+    fn clocks_ids_and_newest_images_are_found_in_each_cloud() {
+        let fixture = r#"
+--- dev/main.tf
+locals { year = formatdate("YYYY", timestamp()) }
+resource "aws_s3_bucket" "main" { bucket = "media-${local.year}" } # <- `timestamp()`
+resource "azurerm_storage_account" "main" { name = substr(uuid(), 0, 8) } # <- `uuid()`
+data "google_compute_image" "debian" { family = "debian-12" }
+resource "google_compute_disk" "main" { image = data.google_compute_image.debian.self_link } # <-
+--- modules/uncalled/main.tf
+variable "size" {}
+data "aws_ssm_parameter" "linux" { name = "/aws/service/ami-amazon-linux-latest/al2023" }
+resource "aws_instance" "main" { ami = data.aws_ssm_parameter.linux.value } # <-
+"#;
+        expect(FloatingImmutable, fixture);
+    }
+
+    #[test]
+    fn pinned_images_templates_and_triggers_are_left_alone() {
+        let fixture = r#"
+--- prod/main.tf
+data "aws_ami" "newest" { most_recent = true }
+data "aws_ami" "exact" {
+  most_recent = true
+  filter {
+    name   = "name"
+    values = ["al2023-ami-2023.6.20250115.0-x86_64"]
+  }
+}
+resource "aws_instance" "main" {
+  ami  = data.aws_ami.exact.id
+  tags = { Applied = timestamp() }
+}
+resource "aws_launch_template" "main" { image_id = data.aws_ami.newest.id }
+resource "aws_launch_configuration" "main" { image_id = data.aws_ami.newest.id }
+resource "terraform_data" "always" { triggers_replace = timestamp() }
+"#;
+        expect(FloatingImmutable, fixture);
+    }
+}

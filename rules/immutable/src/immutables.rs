@@ -1,0 +1,26 @@
+//! The arguments of an instance that force its replacement.
+
+use infralint_core::catalog::{Replacement, Resource, resource};
+use infralint_core::eval::Instance;
+use infralint_core::expr::Value;
+
+/// Each argument that is set, forces replacement and is not under `ignore_changes`, by dotted path.
+pub(crate) fn immutables(instance: &Instance) -> Vec<(String, Value)> {
+    let mut found = Vec::new();
+    if let Some(schema) = resource(instance.kind(), instance.provider_major) {
+        gather(schema, &instance.attributes, "", &mut found);
+    }
+    found.retain(|(path, _)| !instance.lifecycle.ignored.covers(path));
+    found
+}
+
+fn gather(schema: &Resource, block: &Value, prefix: &str, found: &mut Vec<(String, Value)>) {
+    for (name, value) in block.entries().filter(|(_, value)| !value.is_null()) {
+        let path = format!("{prefix}{name}");
+        match schema.attribute(&path) {
+            Some(attribute) if attribute.replacement == Replacement::Yes => found.push((path, value)),
+            Some(_) => {}
+            None => value.items().for_each(|inner| gather(schema, &inner, &format!("{path}."), found)),
+        }
+    }
+}

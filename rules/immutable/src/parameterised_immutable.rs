@@ -1,0 +1,212 @@
+use infralint_core::catalog::{Replacement, Role, role};
+use infralint_core::eval::{Evaluation, Instance};
+use infralint_core::expr::{Symbol, constant};
+use infralint_core::plan::AttributeChange;
+use infralint_core::syntax::Name;
+use infralint_core::{Change, Config, Context, Finding, Metadata, Rule, Severity};
+
+use crate::guards::{is_guarded, is_replica};
+use crate::immutables::immutables;
+use crate::parameters::parameter_of;
+use crate::production::counts_as_production;
+
+pub(crate) struct ParameterisedImmutable;
+
+impl Rule for ParameterisedImmutable {
+    fn metadata(&self) -> Metadata<'_> {
+        let summary = "A change to a variable would replace an unguarded production resource that holds data.";
+        Metadata::new("parameterised-immutable", Severity::Warning, summary).explained(EXPLANATION, BAD, GOOD)
+    }
+
+    fn check_deployment(&self, evaluation: &Evaluation, context: &mut Context<'_>) {
+        if !counts_as_production(evaluation) {
+            return;
+        }
+        for instance in &evaluation.instances {
+            let Some(noun) = precious(instance, context.config()) else { continue };
+            if is_guarded(evaluation, instance) || is_replica(instance) {
+                continue;
+            }
+            let fed = immutables(instance).into_iter().find_map(|(path, value)| {
+                parameter_of(evaluation, instance, &value).map(|variable| (path, value, variable))
+            });
+            let Some((path, value, variable)) = fed else { continue };
+            let name = &instance.address.resource;
+            let message = format!(
+                "a change to `var.{variable}` would replace the {noun} `{name}` through `{path}`, and nothing guards it"
+            );
+            let finding = Finding::new(instance.location(), message)
+                .help("Add `lifecycle { prevent_destroy = true }`, so that a mistyped value stops the plan.");
+            context.report(finding.trail(&value).instance(evaluation, instance));
+        }
+    }
+
+    fn check_change(&self, change: &Change<'_>, context: &mut Context<'_>) {
+        for plan in change.prediction.plans.iter().filter(|plan| !plan.is_stand_in) {
+            let Some(head) =
+                plan.head.as_ref().filter(|head| !head.deployment.is_example && counts_as_production(head))
+            else {
+                continue;
+            };
+            for change in &plan.changes {
+                let Some(instance) = plan.after(change) else { continue };
+                let Some(noun) = precious(instance, context.config()) else { continue };
+                let mut attributes = change.attributes.iter();
+                let unpinned = attributes.find_map(|attribute| Some((attribute, new_input(head, attribute)?)));
+                let Some((AttributeChange { path, old, new, .. }, variable)) = unpinned else { continue };
+                let name = &instance.address.resource;
+                let message = format!(
+                    "`{path}` now comes from `var.{variable}`, which nothing here sets; anything but {old} would replace the {noun} `{name}`"
+                );
+                let finding = Finding::new(instance.location(), message)
+                    .help("Commit the old value, in a var-file or as the variable's default.");
+                context.report(finding.trail(new).instance(head, instance));
+            }
+        }
+    }
+}
+
+/// What to call an instance, if it holds data or is a network.
+fn precious(instance: &Instance, config: &Config) -> Option<&'static str> {
+    let role = role(instance.kind());
+    (role == Some(Role::Network) || config.is_stateful(&instance.address)).then(|| role.map_or("resource", Role::noun))
+}
+
+/// The unset variable that has taken the place of a known, immutable value.
+fn new_input(head: &Evaluation, attribute: &AttributeChange) -> Option<Name> {
+    if attribute.forces == Replacement::No || attribute.forces == Replacement::Unknown || attribute.old.is_null() {
+        return None;
+    }
+    // A default is unknown where CI may override it, but one that keeps the old value shows that care was taken.
+    let keeps_value = |name: &Name| {
+        let default = head.root_module().module.as_ref()?.variables.get(name)?.argument("default")?;
+        constant(default.expr(), default.file).ok().filter(|default| *default == attribute.old)
+    };
+    attribute.new.symbols().into_iter().find_map(|symbol| match symbol {
+        Symbol::Input(name) if attribute.old.is_wholly_known() && keeps_value(&name).is_none() => Some(name),
+        _ => None,
+    })
+}
+
+const EXPLANATION: &str = "\
+Some arguments cannot be changed in place: a bucket's name, a database's engine, a VPC's range. Once such an argument comes \
+from a variable, a typo in a var-file plans to destroy the resource and create an empty one, and the person who makes it is \
+not looking at the resource. A guard turns that plan into an error.
+
+The rule covers stateful resources and networks in production, in shared roots and in roots with no environment. It stays \
+quiet under `prevent_destroy`, deletion protection, an Azure lock or `ignore_changes`; where a validation pins the value; and \
+on variables that only name the environment, region or project.
+
+With `--base` it also fires, guarded or not, when a known value is replaced by a variable that nothing in the repository \
+sets, since nobody can then see in review whether the value is still the same.";
+
+const BAD: &str = r#"
+--- main.tf
+variable "bucket" {}
+
+resource "aws_s3_bucket" "invoices" { # <-
+  bucket = var.bucket
+}
+--- prod.tfvars
+bucket = "acme-invoices"
+"#;
+
+const GOOD: &str = r#"
+--- main.tf
+variable "bucket" {}
+
+resource "aws_s3_bucket" "invoices" {
+  bucket = var.bucket
+
+  lifecycle {
+    prevent_destroy = true
+  }
+}
+--- prod.tfvars
+bucket = "acme-invoices"
+"#;
+
+#[cfg(test)]
+mod tests {
+    use infralint_core::testing::expect;
+
+    use super::ParameterisedImmutable;
+
+    fn in_production(body: &str) -> String {
+        format!("--- prod.tfvars\nsetting = \"a\"\n--- main.tf\nvariable \"setting\" {{}}\n{body}")
+    }
+
+    #[test]
+    fn each_unguarded_resource_is_reported_once() {
+        let body = r#"
+resource "aws_dynamodb_table" "main" { # <- `var.setting` would replace the database
+  name     = var.setting
+  hash_key = var.setting
+}
+resource "google_storage_bucket" "main" { name = "files-${var.setting}" } # <- bucket
+resource "azurerm_storage_account" "main" { name = var.setting } # <-
+module "network" {
+  source = "./network"
+  range  = "10.0.0.0/16"
+}
+--- network/main.tf
+variable "range" {}
+resource "aws_vpc" "main" { cidr_block = var.range } # <- `var.range`
+"#;
+        expect(ParameterisedImmutable, &in_production(body));
+    }
+
+    #[test]
+    fn guards_pins_and_identity_variables_are_left_alone() {
+        let body = r#"
+variable "aws_region" { default = "eu-west-1" }
+variable "project_name" { default = "shop" }
+variable "engine" {
+  default = "postgres"
+  validation {
+    condition     = var.engine == "postgres"
+    error_message = "It cannot change."
+  }
+}
+resource "aws_s3_bucket" "named" { bucket = "${var.project_name}-${var.aws_region}" }
+resource "aws_db_instance" "pinned" { engine = var.engine }
+resource "aws_s3_bucket" "ignored" {
+  bucket = var.setting
+  lifecycle { ignore_changes = [bucket] }
+}
+resource "google_sql_database_instance" "protected_by_default" { name = var.setting }
+resource "azurerm_resource_group" "main" { name = "data" }
+resource "azurerm_management_lock" "main" { scope = azurerm_resource_group.main.id }
+resource "azurerm_storage_account" "locked" {
+  name                = var.setting
+  resource_group_name = azurerm_resource_group.main.name
+}
+resource "azurerm_storage_container" "inside" {
+  name               = var.setting
+  storage_account_id = azurerm_storage_account.locked.id
+}
+--- dev/main.tf
+variable "bucket" { default = "a" }
+resource "aws_s3_bucket" "main" { bucket = var.bucket }
+"#;
+        expect(ParameterisedImmutable, &in_production(body));
+    }
+
+    #[test]
+    fn a_literal_that_becomes_an_unset_variable_is_reported_despite_a_guard() {
+        let fixture = r#"
+--- before: prod/main.tf
+resource "aws_dynamodb_table" "main" {
+  hash_key                    = "sku"
+  deletion_protection_enabled = true
+}
+--- after: prod/main.tf
+variable "key" {}
+resource "aws_dynamodb_table" "main" { # <- anything but "sku"
+  hash_key                    = var.key
+  deletion_protection_enabled = true
+}
+"#;
+        expect(ParameterisedImmutable, fixture);
+    }
+}

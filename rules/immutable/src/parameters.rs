@@ -1,0 +1,119 @@
+//! The variables by which someone can change a value without seeing its resource.
+
+use infralint_core::address::ModuleAddress;
+use infralint_core::eval::{Evaluation, Instance, ModuleInstance};
+use infralint_core::expr::{Hop, HopKind, Symbol, Value};
+use infralint_core::layout::names::{is_environment_key, same_environment};
+use infralint_core::module::Section;
+use infralint_core::syntax::{BinaryOp, Expr, ExprKind, Name};
+
+/// Words for which deployment this is. To change such a variable is to deploy something else, which nobody does by
+/// accident.
+const IDENTITY: [&str; 21] = [
+    "account",
+    "app",
+    "application",
+    "az",
+    "azs",
+    "domain",
+    "env",
+    "environment",
+    "location",
+    "namespace",
+    "org",
+    "organization",
+    "prefix",
+    "product",
+    "project",
+    "region",
+    "service",
+    "stage",
+    "subscription",
+    "suffix",
+    "zone",
+];
+
+/// Words that may follow one of those without changing what it means.
+const QUALIFIERS: [&str; 8] = ["abbr", "abbreviation", "code", "id", "long", "name", "number", "short"];
+
+/// The first variable that feeds `value` and is a free setting: given outright, not pinned by a validation, and not
+/// merely the name of the environment, region or project.
+pub(crate) fn parameter_of(evaluation: &Evaluation, instance: &Instance, value: &Value) -> Option<Name> {
+    let modules = std::iter::successors(Some(instance.address.module.clone()), ModuleAddress::parent);
+    let modules: Vec<_> = modules.filter_map(|address| evaluation.module(&address)).collect();
+    let hops = value.deep_origin().hops();
+    let variables: Vec<_> = hops.iter().filter_map(|hop| Variable::at(hop, &modules)).collect();
+    if variables.iter().any(Variable::is_pinned) {
+        return None;
+    }
+    // A variable keeps its meaning when it is handed on under another name.
+    let is_identity = |variable: &Variable<'_>| {
+        let mut aliases = variables.iter().filter(|other| other.value == variable.value);
+        let environment = variable.value.as_str().zip(evaluation.environment());
+        aliases.any(|alias| names_identity(alias.name))
+            || environment.is_some_and(|(text, name)| same_environment(text, name))
+    };
+    variables
+        .iter()
+        .find(|variable| variable.is_given_outright() && !is_identity(variable))
+        .map(|variable| variable.name.clone())
+}
+
+struct Variable<'a> {
+    name: &'a Name,
+    section: &'a Section,
+    value: &'a Value,
+}
+
+impl<'a> Variable<'a> {
+    /// The variable that a hop passes through, if it belongs to one of these modules.
+    fn at(hop: &'a Hop, modules: &[&'a ModuleInstance]) -> Option<Self> {
+        let HopKind::Variable(name) = &hop.kind else { return None };
+        modules.iter().find_map(|module| {
+            let section = module.module.as_ref()?.variables.get(name).filter(|block| block.header() == hop.location)?;
+            Some(Self { name, section, value: module.variables.get(name)? })
+        })
+    }
+
+    /// Whether its value is a literal, or is left to whoever runs Terraform, and not passed on from something else.
+    fn is_given_outright(&self) -> bool {
+        if !self.value.symbols().iter().all(|symbol| matches!(symbol, Symbol::Input(_))) {
+            return false;
+        }
+        let hops = self.value.deep_origin().hops();
+        let is_source =
+            |hop: &&Hop| matches!(hop.kind, HopKind::Variable(_) | HopKind::Attribute(_) | HopKind::Output(_));
+        hops.iter().filter(is_source).count() == 1
+    }
+
+    fn is_pinned(&self) -> bool {
+        let mut validations = self.section.sections_of("validation");
+        validations.any(|validation| validation.argument("condition").is_some_and(|condition| pins(condition.expr())))
+    }
+}
+
+/// Whether a condition holds the variable to one value, or to listed ones.
+fn pins(condition: &Expr) -> bool {
+    let is_variable = |expr: &Expr| expr.reference().is_some_and(|names| &**names[0] == "var");
+    match &condition.kind {
+        ExprKind::Binary(BinaryOp::Equal, operands) => is_variable(&operands.0) || is_variable(&operands.1),
+        ExprKind::Binary(BinaryOp::And | BinaryOp::Or, operands) => {
+            let is_unset = |expr: &Expr| matches!(&expr.kind, ExprKind::Binary(_, sides) if matches!(sides.1.kind, ExprKind::Null));
+            [&operands.0, &operands.1].into_iter().any(|operand| !is_unset(operand) && pins(operand))
+        }
+        ExprKind::Conditional(parts) => pins(&parts[1]) || pins(&parts[2]),
+        ExprKind::Call(call) => &*call.name == "contains" && call.arguments.last().is_some_and(is_variable),
+        _ => false,
+    }
+}
+
+fn names_identity(name: &str) -> bool {
+    let lower = name.to_lowercase();
+    let mut words = lower.rsplit(['_', '-']).skip_while(|word| QUALIFIERS.contains(word));
+    let is_identity =
+        |word: &str| IDENTITY.contains(&word) || word.strip_suffix('s').is_some_and(|one| IDENTITY.contains(&one));
+    match (words.next(), words.next()) {
+        (Some("account"), Some("storage" | "cosmos" | "cosmosdb" | "service")) => false,
+        (word, _) => is_environment_key(name) || word.is_some_and(is_identity),
+    }
+}

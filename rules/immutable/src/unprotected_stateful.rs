@@ -1,0 +1,162 @@
+use infralint_core::catalog::{Purpose, Role, guards, markers, role};
+use infralint_core::eval::{Evaluation, Instance};
+use infralint_core::expr::Value;
+use infralint_core::scan::Location;
+use infralint_core::{Context, Finding, Metadata, Rule, Severity};
+
+use crate::guards::{is_guarded, is_replica};
+use crate::production::counts_as_production;
+
+/// Types whose data lies in databases that are resources of their own.
+const HOSTS: [&str; 3] = ["azurerm_mssql_server", "azurerm_sql_server", "google_spanner_instance"];
+
+const PREVENT_DESTROY: &str = "`lifecycle { prevent_destroy = true }`";
+
+pub(crate) struct UnprotectedStateful;
+
+impl Rule for UnprotectedStateful {
+    fn metadata(&self) -> Metadata<'_> {
+        let summary = "A production database has no deletion guard, or a production bucket has `force_destroy`.";
+        Metadata::new("unprotected-stateful", Severity::Warning, summary).explained(EXPLANATION, BAD, GOOD)
+    }
+
+    fn check_deployment(&self, evaluation: &Evaluation, context: &mut Context<'_>) {
+        if !counts_as_production(evaluation) {
+            return;
+        }
+        for instance in &evaluation.instances {
+            let finding = match role(instance.kind()) {
+                Some(Role::Database) if holds_records(instance) => Some(database(instance)),
+                Some(Role::Bucket) => bucket(instance),
+                _ => None,
+            };
+            if let Some(finding) = finding.filter(|_| !is_guarded(evaluation, instance)) {
+                context.report(finding.instance(evaluation, instance).certain(!instance.address.is_symbolic()));
+            }
+        }
+    }
+}
+
+fn database(instance: &Instance) -> Finding {
+    let loss = if turned_on(instance, Purpose::SkipFinalSnapshot).is_some() { " with no final snapshot" } else { "" };
+    let message = format!("nothing stops an apply from deleting the database `{}`{loss}", instance.address.resource);
+    let guards = guards(instance.kind(), instance.provider_major);
+    let Some(marker) = guards.first().map(|guard| guard.marker) else {
+        let or_lock = if instance.kind().starts_with("azurerm_") { ", or an `azurerm_management_lock`" } else { "" };
+        return Finding::new(instance.location(), message).help(format!("Add {PREVENT_DESTROY}{or_lock}."));
+    };
+    let on = marker.values[0].parse::<bool>().map_or_else(|_| Value::from(marker.values[0]), Value::from);
+    let help = format!("Set `{} = {on}` in production, or add {PREVENT_DESTROY}.", marker.attribute);
+    match instance.get(marker.attribute) {
+        Some(off) => Finding::new(written_at(instance, &off), message).help(help).trail(&off),
+        None => Finding::new(instance.location(), message).help(help),
+    }
+}
+
+fn bucket(instance: &Instance) -> Option<Finding> {
+    let (argument, value) = turned_on(instance, Purpose::ForceDestroy)?;
+    let message =
+        format!("`{argument}` lets an apply delete the bucket `{}` with all that it holds", instance.address.resource);
+    let help = "Turn it off in production, so that only an empty bucket can be deleted.";
+    Some(Finding::new(written_at(instance, &value), message).help(help).trail(&value))
+}
+
+/// Replicas, tables of locks and tables whose items expire can all be made again.
+fn holds_records(instance: &Instance) -> bool {
+    let is_lock_table = instance.get("hash_key").is_some_and(|key| key.as_str() == Some("LockID"));
+    let is_on = |path| instance.get(path).is_some_and(|value| value.as_bool() != Some(false));
+    let is_cache = is_on("ttl.enabled") && !is_on("point_in_time_recovery.enabled");
+    !is_replica(instance) && !is_lock_table && !is_cache && !HOSTS.contains(&instance.kind())
+}
+
+/// The argument that is known to turn this on.
+fn turned_on(instance: &Instance, purpose: Purpose) -> Option<(&'static str, Value)> {
+    markers(instance.kind(), purpose).iter().find_map(|marker| {
+        let value = instance.get(marker.attribute)?;
+        marker.is_on(&value.to_text()?).then_some((marker.attribute, value))
+    })
+}
+
+/// The literal that a value is a copy of, or else the argument that computes it.
+fn written_at(instance: &Instance, value: &Value) -> Location {
+    match &value.origin().writers()[..] {
+        [(location, written)] if written.to_text() == value.to_text() => location.clone(),
+        _ => instance.location_of(value),
+    }
+}
+
+const EXPLANATION: &str = "\
+A rename without `moved`, a `count` that turns to zero, or a changed immutable argument all plan a deletion, and in a long \
+plan it is easily approved. A guard makes it fail instead: the database's own deletion protection, `prevent_destroy`, or an \
+Azure lock. A bucket refuses to be deleted while it holds objects, unless `force_destroy` is on.
+
+The rule covers production, shared roots and roots with no environment, each with its own inputs. It stays quiet where the \
+provider protects by default or the setting is unknown, and on replicas, lock tables and tables whose items expire.";
+
+const BAD: &str = r#"
+--- main.tf
+variable "protected" {}
+
+resource "aws_db_instance" "orders" {
+  deletion_protection = var.protected
+}
+--- dev.tfvars
+protected = false
+--- prod.tfvars
+protected = false # <-
+"#;
+
+const GOOD: &str = r#"
+--- main.tf
+variable "protected" {}
+
+resource "aws_db_instance" "orders" {
+  deletion_protection = var.protected
+}
+--- dev.tfvars
+protected = false
+--- prod.tfvars
+protected = true
+"#;
+
+#[cfg(test)]
+mod tests {
+    use infralint_core::testing::expect;
+
+    use super::UnprotectedStateful;
+
+    #[test]
+    fn databases_and_buckets_are_found_in_each_cloud() {
+        let fixture = r#"
+--- prod/main.tf
+resource "aws_rds_cluster" "main" { skip_final_snapshot = true } # <- with no final snapshot
+resource "google_sql_database_instance" "main" {
+  deletion_protection = false # <- Set `deletion_protection = true`
+}
+resource "azurerm_postgresql_flexible_server" "main" {} # <- azurerm_management_lock
+resource "google_storage_bucket" "main" {
+  force_destroy = true # <-
+}
+"#;
+        expect(UnprotectedStateful, fixture);
+    }
+
+    #[test]
+    fn guarded_and_replaceable_ones_are_left_alone() {
+        let fixture = r#"
+--- prod/main.tf
+variable "protected" {}
+resource "aws_db_instance" "unknown" { deletion_protection = var.protected }
+resource "aws_db_instance" "replica" { replicate_source_db = aws_db_instance.unknown.arn }
+resource "aws_dynamodb_table" "locks" { hash_key = "LockID" }
+resource "aws_s3_bucket" "plain" {}
+resource "google_sql_database_instance" "by_default" {}
+resource "azurerm_mssql_server" "main" {}
+resource "azurerm_mssql_database" "main" { server_id = azurerm_mssql_server.main.id }
+resource "azurerm_management_lock" "main" { scope = azurerm_mssql_server.main.id }
+--- dev/main.tf
+resource "aws_db_instance" "main" {}
+"#;
+        expect(UnprotectedStateful, fixture);
+    }
+}
