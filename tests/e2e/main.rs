@@ -5,3 +5,6 @@ mod harness;
 mod check;
 mod incremental;
 mod server;
+mod compare;
+mod init;
+mod inspect;

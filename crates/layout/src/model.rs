@@ -154,6 +154,11 @@ pub struct Environment {
 }
 
 impl Environment {
+    /// Whether its name alone would give it this tier in any project, so that declaring it changes nothing.
+    pub fn is_familiar(&self) -> bool {
+        names::is_plain_word(&self.name) && self.tier == names::tier_of(&self.name)
+    }
+
     pub(crate) fn named(name: &str) -> Self {
         Self { name: name.into(), tier: names::tier_of(name) }
     }

@@ -103,6 +103,19 @@ pub fn mentions_of(text: &str, environment: &str) -> Vec<Range<usize>> {
         .collect()
 }
 
+/// The ways in which a text may spell this environment, in lower case and the longest first.
+pub fn spellings(environment: &str) -> Vec<String> {
+    let own = environment.to_lowercase();
+    let word = deciding_word(environment).map_or_else(|| own.clone(), |(word, _)| word.text);
+    let (stem, number) = word.split_at(without_number(&word).len());
+    let known = PLAIN.iter().chain(EVERYDAY).find(|spellings| spellings.contains(&stem)).copied().unwrap_or_default();
+    let mut spellings: Vec<String> = known.iter().map(|spelling| format!("{spelling}{number}")).collect();
+    spellings.extend([own.replace('-', "_"), own.replace(['-', '_'], ""), own]);
+    spellings.sort_by(|left, right| (right.len(), left).cmp(&(left.len(), right)));
+    spellings.dedup();
+    spellings
+}
+
 /// Whether an input, local or tag with this name holds the environment's name.
 pub fn is_environment_key(name: &str) -> bool {
     let words = words::split(name);

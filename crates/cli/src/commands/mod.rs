@@ -1,11 +1,14 @@
 //! The list of subcommands.
 
 mod check;
+mod compare;
 mod completions;
 mod diff;
 mod explain;
+mod init;
 mod inspect;
 mod recording;
+mod naming;
 mod rules;
 mod server;
 
@@ -46,6 +49,8 @@ enum Command {
     Explain(explain::Args),
     Completions(completions::Args),
     Server(server::Args),
+    Compare(compare::Args),
+    Init(init::Args),
 }
 
 impl Command {
@@ -58,6 +63,8 @@ impl Command {
             Self::Explain(args) => explain::run(&args, session),
             Self::Completions(args) => completions::run(&args, session),
             Self::Server(args) => server::run(&args, session),
+            Self::Compare(args) => compare::run(&args, session),
+            Self::Init(args) => init::run(&args, session),
         }
     }
 }

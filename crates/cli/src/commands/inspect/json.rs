@@ -1,13 +1,16 @@
 //! Version 1 of the JSON form.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use infralint_core::Config;
-use infralint_core::eval::{self, Evaluation, Project};
-use infralint_core::layout::Tier;
+use infralint_core::eval::{self, Evaluation, StateRead};
+use infralint_core::layout::{Folder, Tier};
 use infralint_core::scan::RepoPath;
 use infralint_core::syntax::Name;
+use rayon::prelude::*;
 use serde::Serialize;
+
+use super::view::{self, View};
 
 #[derive(Serialize)]
 pub(super) struct Document<'a> {
@@ -19,16 +22,34 @@ pub(super) struct Document<'a> {
 #[derive(Serialize)]
 struct Module<'a> {
     path: &'a RepoPath,
+    callers: &'a [RepoPath],
 }
 
 #[derive(Serialize)]
 struct Deployment<'a> {
     root: &'a RepoPath,
+    label: &'a Name,
     environment: Option<&'a Name>,
     tier: Option<Tier>,
+    reason: &'a str,
+    example: bool,
+    legacy: bool,
     var_files: &'a [RepoPath],
+    backend_files: &'a [RepoPath],
+    workspace: Option<&'a str>,
     state: Option<String>,
+    reads: Vec<Read>,
+    modules: BTreeSet<&'a RepoPath>,
+    not_analysed: BTreeSet<String>,
     instances: Vec<Instance>,
+}
+
+/// Another state that is read, and the deployment that owns it.
+#[derive(Serialize)]
+struct Read {
+    state: Option<String>,
+    root: Option<RepoPath>,
+    label: Option<Name>,
 }
 
 #[derive(Serialize)]
@@ -40,25 +61,43 @@ struct Instance {
 }
 
 impl<'a> Document<'a> {
-    pub(super) fn new(project: &'a Project, config: &Config) -> Self {
-        let modules = project.layout().folders.iter().filter(|(_, folder)| !folder.is_root);
+    pub(super) fn new(view: &View<'a>) -> Self {
+        let module = |folder: &&'a Folder| Module { path: &folder.module.folder, callers: &folder.callers };
         Self {
             version: 1,
-            modules: modules.map(|(path, _)| Module { path }).collect(),
-            deployments: project.deployed().map(|evaluation| Deployment::new(evaluation, config)).collect(),
+            modules: view.modules.iter().map(module).collect(),
+            deployments: view.evaluations.par_iter().map(|evaluation| Deployment::new(evaluation, view)).collect(),
         }
     }
 }
 
 impl<'a> Deployment<'a> {
-    fn new(evaluation: &'a Evaluation, config: &Config) -> Self {
+    fn new(evaluation: &'a Evaluation, view: &View<'a>) -> Self {
+        let deployment = &evaluation.deployment;
+        let read = |read: &StateRead| {
+            let owner = view.project.owner(read);
+            Read {
+                state: read.state.as_ref().map(ToString::to_string),
+                root: owner.map(|owner| owner.root()).or(read.unit.as_ref()).cloned(),
+                label: owner.map(|owner| owner.deployment.label.clone()),
+            }
+        };
         Self {
-            root: evaluation.root(),
+            root: &deployment.root,
+            label: &deployment.label,
             environment: evaluation.environment(),
             tier: evaluation.tier(),
-            var_files: &evaluation.deployment.var_files,
-            state: evaluation.deployment.state.as_ref().map(ToString::to_string),
-            instances: evaluation.instances.iter().map(|instance| Instance::new(instance, config)).collect(),
+            reason: &deployment.reason,
+            example: deployment.is_example,
+            legacy: deployment.is_legacy,
+            var_files: &deployment.var_files,
+            backend_files: &deployment.backend_files,
+            workspace: deployment.workspace.name(),
+            state: deployment.state.as_ref().map(ToString::to_string),
+            reads: evaluation.state_reads.iter().map(read).collect(),
+            modules: view::modules_of(evaluation),
+            not_analysed: view::gaps(evaluation),
+            instances: evaluation.instances.iter().map(|instance| Instance::new(instance, view.config)).collect(),
         }
     }
 }

@@ -1,37 +1,58 @@
 //! `infralint inspect`.
 
 mod json;
+mod mermaid;
+mod tree;
+mod view;
 
 use std::path::PathBuf;
 
-use infralint_core::eval::Evaluation;
-use infralint_report::{count, escape};
+use clap::ValueEnum;
+use infralint_core::scan::RepoPath;
 
-use super::Form;
+use self::view::View;
 use crate::{Failure, Session, Status};
 
-/// Show the modules, deployments and states that were discovered
+/// Show the environments, roots, states and modules that were discovered, and why
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A file or folder of the project
+    /// Show only the deployments and modules that this file or folder is part of
     path: Option<PathBuf>,
+    /// List every resource in the tree, not only the stateful ones
+    #[arg(long)]
+    resources: bool,
     /// How to write it
     #[arg(long, value_enum, default_value_t)]
-    format: Form,
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    /// A tree, for people
+    #[default]
+    #[value(alias = "text")]
+    Pretty,
+    /// A versioned document, for programs
+    Json,
+    /// A flowchart of environments, roots, modules and state references
+    Mermaid,
 }
 
 pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
     let workspace = session.open(args.path.as_deref())?;
     let project = workspace.head()?;
+    let focus = args.path.as_deref().map_or_else(|| Ok(RepoPath::top()), |path| workspace.relative(path))?;
+    let view = View::new(project, workspace.linter.config(), &focus);
+    if view.evaluations.is_empty() && view.modules.is_empty() && !focus.is_top() {
+        return Err(Failure::new(format!("{focus} is no part of any deployment or module"))
+            .help("leave the path out to see the whole project"));
+    }
+    let console = &session.console;
     match args.format {
-        Form::Json => session.console.print_json(&json::Document::new(project, workspace.linter.config()))?,
-        Form::Pretty => session.console.print(&project.deployed().map(|one| line(one)).collect::<String>())?,
+        Format::Pretty => console.print(&tree::render(&view, args.resources, console.palette))?,
+        Format::Json => console.print_json(&json::Document::new(&view))?,
+        Format::Mermaid => console.print(&mermaid::render(&view))?,
     }
     Failure::on_crash(project.crashes())?;
     Ok(Status::Clean)
-}
-
-fn line(evaluation: &Evaluation) -> String {
-    let (deployment, instances) = (&evaluation.deployment, count(evaluation.instances.len(), "instance"));
-    escape::terminal(format!("{} ({}): {instances}", deployment.root, deployment.label)) + "\n"
 }
