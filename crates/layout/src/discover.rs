@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use infralint_module::{Module, Modules};
-use infralint_scan::RepoPath;
+use infralint_scan::{Entry, RepoPath};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -104,11 +104,14 @@ fn candidates(loaded: &[Arc<Module>], survey: &Survey, places: &FxHashMap<&RepoP
     let candidate = |module: &Arc<Module>| {
         let callers = callers.remove(&module.folder).unwrap_or_default();
         let place = places[&module.folder].clone();
+        let is_unit = units.binary_search_by(|unit| unit.folder.cmp(&module.folder)).is_ok();
+        let has_unit_file = || modules.snapshot().entry(&module.folder.join("terragrunt.hcl")) == Entry::File;
         Candidate {
             module: Arc::clone(module),
             has_real_caller: callers.iter().any(|caller| place.is_example || !places[caller].is_example),
             has_legacy_caller: callers.iter().any(|caller| folders::is_legacy(caller, settings)),
-            is_unit: units.binary_search_by(|unit| unit.folder.cmp(&module.folder)).is_ok(),
+            is_unit,
+            is_included: !is_unit && !units.is_empty() && has_unit_file(),
             is_root: false,
             place,
             callers,

@@ -260,7 +260,9 @@ fn keep_those_in_place(drafts: &mut Vec<Draft>, place: &Place) {
             || match label.strength {
                 Strength::Group => is_same_tier,
                 Strength::Part => has_several_of_its_own && !draft.is_from_outside && (is_same_tier || !has_namesake),
-                Strength::Whole => is_same_tier && !draft.is_from_outside && !draft.var_files.is_empty(),
+                Strength::Lone | Strength::Whole => {
+                    is_same_tier && !draft.is_from_outside && !draft.var_files.is_empty()
+                }
                 Strength::Declared | Strength::Shared => false,
             }
     });

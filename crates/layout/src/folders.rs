@@ -24,6 +24,8 @@ pub(crate) struct Candidate {
     pub(crate) has_legacy_caller: bool,
     /// Whether Terragrunt runs here.
     pub(crate) is_unit: bool,
+    /// Whether it has a Terragrunt file that units only include, so that its own files are there to be copied.
+    pub(crate) is_included: bool,
     pub(crate) is_root: bool,
 }
 
@@ -89,6 +91,9 @@ impl Candidate {
         if !self.callers.is_empty() {
             return self.is_root_though_called(settings);
         }
+        if self.is_included {
+            return false;
+        }
         if self.place.is_in_library {
             // Terragrunt fills in an empty block, so modules written for it have one.
             return module.backend.as_ref().is_some_and(|block| !is_empty(block));
@@ -114,7 +119,10 @@ impl Candidate {
 
     /// Whether a var-file or a workflow would be enough to make it a root.
     pub(crate) fn may_be_root(&self) -> bool {
-        self.callers.is_empty() && !self.place.is_in_library && (self.does_something() || !self.module.is_complete())
+        self.callers.is_empty()
+            && !self.is_included
+            && !self.place.is_in_library
+            && (self.does_something() || !self.module.is_complete())
     }
 
     fn is_root_though_called(&self, settings: &Settings) -> bool {

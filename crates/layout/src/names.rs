@@ -20,7 +20,7 @@ const PLAIN: &[&[&str]] = &[
 
 /// Words that name an environment only where something else confirms it.
 const EVERYDAY: &[&[&str]] = &[
-    &["integration", "int", "integ"],
+    &["integration", "int", "integ", "intg"],
     &["acceptance", "acc", "accp"],
     &["performance", "perf"],
     &["training", "train"],

@@ -36,7 +36,9 @@ pub(crate) enum Strength {
     Group,
     /// `app-prod`, or a name learnt from siblings.
     Part,
-    /// `prod`.
+    /// `prod`, with no other environment beside it.
+    Lone,
+    /// `prod` among other environments.
     Whole,
     /// Listed in the settings.
     Declared,
@@ -90,6 +92,16 @@ pub(crate) fn under<'a, T>(
     sorted[itself].iter().chain(&sorted[from(&format!("{folder}/"))..from(&format!("{folder}0"))])
 }
 
+impl Label {
+    /// `dev/eu/qa` is `qa`, but `prod/payments/sandbox` is a part of production unless it has siblings like it.
+    fn overrules(&self, outer: &Self) -> bool {
+        match (self.strength, outer.strength) {
+            (Strength::Lone, Strength::Lone | Strength::Whole) => self.environment.tier == outer.environment.tier,
+            (inner, outer) => inner >= outer,
+        }
+    }
+}
+
 impl Place {
     /// The environment that the path names, unless that is only a mark of sharing.
     pub(crate) fn environment(&self) -> Option<&Environment> {
@@ -106,7 +118,7 @@ impl Place {
             Mark::Library => Self { is_in_library: true, ..self },
             Mark::Environments => Self { is_in_library: false, ..self },
             Mark::Named(_) if self.is_example || self.is_in_library => self,
-            Mark::Named(label) if self.label.as_ref().is_some_and(|outer| outer.strength > label.strength) => self,
+            Mark::Named(label) if self.label.as_ref().is_some_and(|outer| !label.overrules(outer)) => self,
             Mark::Named(label) => {
                 let mut label = label.clone();
                 label.environment.tier = label.environment.tier.or(self.environment().and_then(|outer| outer.tier));

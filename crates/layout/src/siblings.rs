@@ -154,7 +154,9 @@ impl<'a> Family<'a> {
             let strength = if declared.len() == name.len() { Strength::Whole } else { Strength::Part };
             return Some(named(Environment::named(declared), strength, format!("folder `{name}`")));
         }
-        if holds_examples(name) {
+        let contents = Contents::new(self.survey, member.path);
+        // A root that keeps a state may be a product called `interactive-examples`.
+        if holds_examples(name) && !((member.words.len() > 1 || self.is_container) && contents.has_remote_state()) {
             return Some(Mark::Examples);
         }
         if member.words.last().is_some_and(|word| word.text == "modules") || name == "module" {
@@ -163,7 +165,6 @@ impl<'a> Family<'a> {
         if names::holds_environments(name) {
             return Some(Mark::Environments);
         }
-        let contents = Contents::new(self.survey, member.path);
         (self.familiar(member, &contents).or_else(|| self.shared(member)))
             .or_else(|| matches!(name, "test" | "testing").then_some(Mark::Examples))
             .or_else(|| self.invented(member, &contents))
@@ -178,7 +179,8 @@ impl<'a> Family<'a> {
         let environment = Environment::named(&member.name()[reading.word.range.clone()].to_lowercase());
         let strength = match reading.position {
             _ if environment.is_group() => Strength::Group,
-            Position::Whole => Strength::Whole,
+            Position::Whole if self.is_container || self.twins("").nth(1).is_some() => Strength::Whole,
+            Position::Whole => Strength::Lone,
             _ => Strength::Part,
         };
         Some(named(environment, strength, format!("folder `{}`", member.name())))

@@ -17,6 +17,8 @@ fn paths_name_environments() {
         &[("app-prod-eu-west-1", "prod"), ("dev-us-east-1", "dev")],
         &[("non-prod/eu/qa/db", "qa"), ("non-prod/logs", "non-prod"), ("prod/eu/prod/db", "prod")],
         &[("env/production/common", "production"), ("env/production/performance-test", "production")],
+        &[("prod/mail/sandbox", "prod"), ("dev/eu/qa", "qa"), ("prod/old/dev", "dev"), ("prod/old/qa", "qa")],
+        &[("prod/code-examples", "prod"), ("prod/examples/web", "")],
         &[("dev-desktops-prod", "prod"), ("staging-api-production", "production")],
         &[("dev-portal", ""), ("pagerduty-integration", ""), ("smoke-test", ""), ("demo", ""), ("products", "")],
         &[("08-production-grade/web", ""), ("stage1", ""), ("stage2", ""), ("stage-3", "")],
@@ -121,6 +123,15 @@ fn roots_are_told_from_modules() {
                 "a Terragrunt unit",
                 &[("aws/db/main.tf", OTHER_ROOT), ("prod/db/terragrunt.hcl", unit)],
                 &["prod/db prod production"],
+            ),
+            (
+                "files that Terragrunt copies",
+                &[
+                    ("config/backend.tf", ROOT),
+                    ("config/terragrunt.hcl", ""),
+                    ("app/terragrunt.hcl", "include {\n  path = \"../config/terragrunt.hcl\"\n}\n"),
+                ],
+                &["app"],
             ),
             (
                 "a unit that does not parse",
