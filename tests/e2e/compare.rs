@@ -19,7 +19,7 @@ resource "aws_iam_policy" "main" {
   policy = jsonencode({ Statement = [{ Resource = var.env, Action = var.env == "prod" ? "s3:Get" : "s3:*" }] })
 }
 resource "aws_sqs_queue" "each" {
-  for_each = toset(["jobs-${var.env}"])
+  for_each = toset(["product-${var.env}", "mail${var.env}"])
   tags     = { Readers = toset([var.env, "ops"]) }
 }
 resource "aws_cloudfront_distribution" "cdn" {
@@ -86,7 +86,7 @@ Only in prod
   live/prod/backup (1 resource)
 
 dev and prod differ in 5 values, 1 resource on one side only and 1 deployment on one side only.
-Left out: 4 values where only the environment's name differs.
+Left out: 5 values where only the environment's name differs.
 Modules that are not at hand were compared by their inputs.
 "#
     );

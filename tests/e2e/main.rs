@@ -3,8 +3,8 @@
 mod harness;
 
 mod check;
-mod incremental;
-mod server;
 mod compare;
+mod incremental;
 mod init;
 mod inspect;
+mod server;

@@ -99,11 +99,5 @@ fn nested(block: &Section, scope: &RootScope) -> (Name, Value) {
 }
 
 fn setting(argument: Argument, scope: &RootScope) -> (Name, Value) {
-    (argument.name().clone(), guarded(argument.name(), scope.evaluate(argument.expr(), argument.file)))
-}
-
-/// Marks credentials, so that showing a backend's settings is safe.
-pub(crate) fn guarded(name: &str, value: Value) -> Value {
-    let is_credential = matches!(name, "conn_str" | "access_key" | "sas_token" | "credentials" | "encryption_key");
-    if is_credential || infralint_expr::is_secret_name(name) { value.mark_secret() } else { value }
+    (argument.name().clone(), scope.evaluate(argument.expr(), argument.file).kept_under(argument.name()))
 }

@@ -109,7 +109,7 @@ fn candidates(loaded: &[Arc<Module>], survey: &Survey, places: &FxHashMap<&RepoP
         Candidate {
             module: Arc::clone(module),
             has_real_caller: callers.iter().any(|caller| place.is_example || !places[caller].is_example),
-            has_legacy_caller: callers.iter().any(|caller| folders::is_legacy(caller, settings)),
+            has_legacy_caller: callers.iter().any(|caller| settings.is_legacy(caller)),
             is_unit,
             is_included: !is_unit && !units.is_empty() && has_unit_file(),
             is_root: false,

@@ -7,7 +7,7 @@ use infralint_syntax::Name;
 use infralint_workflow::Run;
 use rustc_hash::FxHashMap;
 
-use crate::folders::{self, Candidate};
+use crate::folders::Candidate;
 use crate::input_files::{self, Served};
 use crate::places::{Place, Strength};
 use crate::scope::RootScope;
@@ -177,7 +177,7 @@ impl Root<'_> {
             state,
             unit: None,
             is_example: place.is_example,
-            is_legacy: folders::is_legacy(&module.folder, self.settings),
+            is_legacy: self.settings.is_legacy(&module.folder),
         }
     }
 

@@ -67,11 +67,6 @@ pub(crate) fn sources_in<'a>(text: &'a str, folder: &'a RepoPath) -> impl Iterat
     LOCAL_SOURCE.captures_iter(text).map(|found| folder.join(&found[1]))
 }
 
-pub(crate) fn is_legacy(folder: &RepoPath, settings: &Settings) -> bool {
-    settings.legacy.iter().any(|legacy| folder.starts_with(legacy))
-        || folder.segments().any(|name| name.eq_ignore_ascii_case("legacy"))
-}
-
 /// The variables that have no default.
 pub(crate) fn required_variables(module: &Module) -> impl Iterator<Item = &str> {
     module.variables.iter().filter(|(_, block)| block.argument("default").is_none()).map(|(name, _)| &**name)
@@ -129,7 +124,7 @@ impl Candidate {
         if self.place.is_in_library {
             return false;
         }
-        let is_left_behind = is_legacy(self.folder(), settings) && !self.has_legacy_caller;
+        let is_left_behind = settings.is_legacy(self.folder()) && !self.has_legacy_caller;
         is_left_behind && (self.has_provider() || settings.legacy.contains(self.folder()))
             || self.has_backend() && (is_left_behind || !self.has_real_caller || self.place.label.is_some())
     }

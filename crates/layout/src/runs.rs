@@ -8,7 +8,7 @@ use infralint_workflow::{BackendConfig, Run, Tool, Workflows};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::draft::Draft;
-use crate::{Settings, Workspace, backend, input_files, names, scope, variants, workspaces};
+use crate::{Settings, Workspace, input_files, names, scope, variants, workspaces};
 
 /// What the project's workflows run, and what its scripts do.
 pub(crate) fn read_all(snapshot: &Snapshot) -> (Arc<Workflows>, Vec<Run>) {
@@ -56,7 +56,7 @@ fn read(run: &Run, root: &RepoPath, snapshot: &Snapshot, settings: &Settings) ->
             BackendConfig::File(path) => draft.backend_files.extend(Some(path.clone()).filter(exists)),
             BackendConfig::Pair { key, value } => {
                 let value = value.as_deref().map_or_else(scope::unknown, Value::from);
-                let value = backend::guarded(key, value).hop(HopKind::Literal, setting.location.clone());
+                let value = value.kept_under(key).hop(HopKind::Literal, setting.location.clone());
                 draft.backend_settings.push((key.as_str().into(), value));
             }
         }

@@ -45,6 +45,12 @@ pub struct DeclaredDeployment {
 }
 
 impl Settings {
+    /// Whether a migration is leaving this folder behind, by these settings or by lying in one named `legacy`.
+    pub fn is_legacy(&self, folder: &RepoPath) -> bool {
+        self.legacy.iter().any(|legacy| folder.starts_with(legacy))
+            || folder.segments().any(|name| name.eq_ignore_ascii_case("legacy"))
+    }
+
     /// Whether the two are equal apart from their environments' paths, which cannot be compared.
     pub(crate) fn agrees_with(&self, other: &Self) -> bool {
         let tiers = |settings: &Self| -> Vec<_> {

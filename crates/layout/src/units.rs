@@ -74,7 +74,7 @@ pub(crate) fn deployment(unit: &Arc<Unit>, place: &Place, modules: &Modules, set
         backend,
         unit: Some(Arc::clone(unit)),
         is_example: place.is_example,
-        is_legacy: folders::is_legacy(&unit.folder, settings),
+        is_legacy: settings.is_legacy(&unit.folder),
     }
 }
 

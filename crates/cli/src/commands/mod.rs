@@ -7,8 +7,8 @@ mod diff;
 mod explain;
 mod init;
 mod inspect;
-mod recording;
 mod naming;
+mod recording;
 mod rules;
 mod server;
 

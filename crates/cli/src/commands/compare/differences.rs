@@ -97,26 +97,25 @@ impl<'a> Row<'a> {
     }
 }
 
-/// The items of both sides, matched by address or else by address less the environment's name.
+/// The items of both sides, matched by address, or else by address less the environment's name.
 fn counterparts(pair: [&Evaluation; 2]) -> Vec<[Option<Item<'_>>; 2]> {
-    let mut by_address: BTreeMap<String, [Option<Item>; 2]> = BTreeMap::new();
-    for (side, evaluation) in pair.into_iter().enumerate() {
-        for item in items(evaluation) {
-            let slots = by_address.entry(item.address.clone()).or_default();
-            slots[side] = Some(item);
-        }
-    }
+    let keys: [fn(&str, &Evaluation) -> String; 3] =
+        [|address, _| address.to_owned(), renaming::without_environment, renaming::without_environment_anywhere];
     let mut matched = Vec::new();
-    let mut by_stem: BTreeMap<String, [Option<Item>; 2]> = BTreeMap::new();
-    for (address, mut slots) in by_address {
-        let side = usize::from(slots[0].is_none());
-        if slots.iter().any(Option::is_none) {
-            let slot = &mut by_stem.entry(renaming::without_environment(&address, pair[side])).or_default()[side];
-            std::mem::swap(slot, &mut slots[side]);
+    let [mut left, mut right] = pair.map(|evaluation| items(evaluation).collect::<Vec<_>>());
+    for key in keys {
+        let mut waiting: BTreeMap<String, Vec<Item>> = BTreeMap::new();
+        left.drain(..).for_each(|item| waiting.entry(key(&item.address, pair[0])).or_default().push(item));
+        for item in std::mem::take(&mut right) {
+            match waiting.get_mut(&key(&item.address, pair[1])).and_then(Vec::pop) {
+                Some(counterpart) => matched.push([Some(counterpart), Some(item)]),
+                None => right.push(item),
+            }
         }
-        matched.extend(slots.iter().any(Option::is_some).then_some(slots));
+        left.extend(waiting.into_values().flatten());
     }
-    matched.extend(by_stem.into_values());
+    matched.extend(left.into_iter().map(|item| [Some(item), None]));
+    matched.extend(right.into_iter().map(|item| [None, Some(item)]));
     matched
 }
 

@@ -1,5 +1,7 @@
 //! Tells a real difference from one that is only the environment's name.
 
+use std::collections::BTreeSet;
+
 use infralint_core::eval::Evaluation;
 use infralint_core::layout::names;
 
@@ -10,7 +12,7 @@ struct Spellings {
     /// In lower case, the longest first.
     names: Vec<String>,
     /// Such as `p`, where a variable like `env_short` holds it. These count only as whole words.
-    abbreviations: Vec<String>,
+    abbreviations: BTreeSet<String>,
 }
 
 /// The text with a NUL wherever it names the deployment's environment.
@@ -23,6 +25,11 @@ pub(super) fn without_environment(text: &str, evaluation: &Evaluation) -> String
         }
     }
     rest
+}
+
+/// Like [`without_environment`], also inside a word, as in `shopprod`.
+pub(super) fn without_environment_anywhere(text: &str, evaluation: &Evaluation) -> String {
+    names::spellings(environment(evaluation)).iter().fold(text.to_owned(), |text, name| text.replace(name, "\0"))
 }
 
 impl Renaming {
@@ -49,8 +56,8 @@ impl Renaming {
 impl Spellings {
     fn of(evaluation: &Evaluation) -> Self {
         let name = environment(evaluation);
-        let variables = evaluation.root_module().variables.iter().filter(|(name, _)| name.contains("env"));
-        let texts = variables.filter_map(|(_, value)| value.as_str());
+        let values = evaluation.modules.iter().flat_map(|module| module.variables.iter().chain(&module.locals));
+        let texts = values.filter(|(key, _)| key.contains("env")).filter_map(|(_, value)| value.as_str());
         let abbreviations =
             texts.filter(|text| !text.is_empty() && name.starts_with(text)).map(str::to_owned).collect();
         let mut names = names::spellings(name);
