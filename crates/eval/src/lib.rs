@@ -19,7 +19,7 @@ mod walk;
 pub use evaluation::{Evaluation, Import, ModuleInstance, Opaque, Provider, StateRead};
 pub use identity::ObjectName;
 pub use instance::{Ignored, Instance, Lifecycle, Repetition, Trigger};
-pub use naming::{environments_overlap, outline, written_at};
+pub use naming::{environments_overlap, mentioned_at, outline, written_at};
 pub use project::{Crash, Project, contain};
 pub use references::{Reference, References, Referent};
 pub use walk::{Prior, language_type};

@@ -32,11 +32,17 @@ impl Evaluation {
     }
 }
 
-/// Whether two environments are one, or one is a group such as `nonprod` that may hold the other.
+/// Whether two environments are one, or one may hold the other, as `nonprod` holds `dev` and `blue` holds `blue-london`.
 pub fn environments_overlap(left: &str, right: &str) -> bool {
     let holds =
         |group, member| names::same_environment(group, "nonprod") && names::tier_of(member) != Some(Tier::Production);
-    names::same_environment(left, right) || holds(left, right) || holds(right, left)
+    let extends = |longer, shorter| names::mentions_of(longer, shorter).first().is_some_and(|at| at.start == 0);
+    let is_part = |part, whole| extends(part, whole) && names::mentions(part).is_empty();
+    names::same_environment(left, right)
+        || is_part(left, right)
+        || is_part(right, left)
+        || holds(left, right)
+        || holds(right, left)
 }
 
 /// The literal that gives a string, number or bool its whole text, in whatever case, if one does.
@@ -44,6 +50,12 @@ pub fn written_at(value: &Value) -> Option<Location> {
     let text = value.to_text()?;
     let is_whole = |written: &Value| written.to_text().is_some_and(|written| written.eq_ignore_ascii_case(&text));
     value.origin().writers().into_iter().find(|(_, written)| is_whole(written)).map(|(location, _)| location)
+}
+
+/// The literal that brings an environment's name into a value, if one does.
+pub fn mentioned_at(value: &Value, environment: &str) -> Option<Location> {
+    let names_it = |written: &Value| written.as_str().is_some_and(|it| !names::mentions_of(it, environment).is_empty());
+    value.origin().writers().into_iter().find(|(_, written)| names_it(written)).map(|(location, _)| location)
 }
 
 /// The text of a string, with `*` for each part that is not known. It is not masked.

@@ -1,18 +1,27 @@
 use std::sync::Arc;
 
-use infralint_core::eval::{Evaluation, Instance, Project, StateRead, environments_overlap, outline};
+use infralint_core::eval::{Evaluation, Project, StateRead, environments_overlap, mentioned_at, outline};
 use infralint_core::expr::Value;
 use infralint_core::layout::{Deployment, Environment, Layout, Tier, names};
 use infralint_core::module::Source;
 use infralint_core::scan::{Location, RepoPath};
 use infralint_core::terragrunt::UnitSource;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
+use rustc_hash::FxHashSet;
 
-use crate::tiers::{named_across, opposite};
+use crate::tiers::{deployed_in, named_across, opposite};
 
 /// The settings that choose a state, the most particular first.
-const STATE_SETTINGS: [&str; 7] =
-    ["key", "prefix", "path", "workspaces.name", "bucket", "container_name", "storage_account_name"];
+const STATE_SETTINGS: &[&str] = &[
+    "workspace",
+    "config.key",
+    "config.prefix",
+    "config.path",
+    "config.workspaces.name",
+    "config.bucket",
+    "config.container_name",
+    "config.storage_account_name",
+];
 
 pub(crate) struct CrossEnvironmentReference;
 
@@ -23,27 +32,28 @@ impl Rule for CrossEnvironmentReference {
     }
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
+        let services = outside_services(project);
         for evaluation in project.deployed().filter(|it| it.environment().is_some() && it.tier() != Some(Tier::Shared))
         {
-            let reads = evaluation.state_reads.iter().filter_map(|read| check_read(project, evaluation, read));
+            let reads =
+                evaluation.state_reads.iter().filter_map(|read| check_read(project, &services, evaluation, read));
             let sources = sources(evaluation).filter_map(|source| check_source(project.layout(), evaluation, source));
             reads.chain(sources).for_each(|finding| context.report(finding.environment(evaluation)));
         }
     }
 }
 
-fn check_read(project: &Project, evaluation: &Evaluation, read: &StateRead) -> Option<Finding> {
+fn check_read(
+    project: &Project,
+    services: &FxHashSet<String>,
+    evaluation: &Evaluation,
+    read: &StateRead,
+) -> Option<Finding> {
     let reader = read.reader.as_ref().and_then(|address| evaluation.instance(address));
     if reader.is_some_and(|reader| reader.address.is_symbolic()) {
         return None;
     }
-    let setting = |reader: &Instance, name| reader.get(&format!("config.{name}"));
-    let settings: Vec<Value> = (reader.into_iter())
-        .flat_map(|it| {
-            it.get("workspace").into_iter().chain(STATE_SETTINGS.iter().filter_map(|name| setting(it, name)))
-        })
-        .collect();
-
+    let settings = settings(evaluation, read);
     let owner = project.owner(read);
     let (name, severity) = match owner {
         Some(owner) => {
@@ -52,28 +62,49 @@ fn check_read(project: &Project, evaluation: &Evaluation, read: &StateRead) -> O
         }
         // The owner is elsewhere, or its backend is partial, so only the address can tell.
         None => {
-            let address: Vec<_> = settings.iter().filter(|it| !it.is_masked()).filter_map(outline).collect();
-            let address = address.join("/");
+            let address = Some(address(&settings)).filter(|address| !services.contains(address))?;
             (address[named_across(&address, evaluation)?.range].to_owned(), Severity::Error)
         }
     };
 
-    let names_it = |text: &Value| outline(text).is_some_and(|text| !names::mentions_of(&text, &name).is_empty());
-    let culprit = settings.iter().find(|setting| names_it(setting));
-    let written = culprit.and_then(|it| it.origin().writers().into_iter().find(|(_, written)| names_it(written)));
+    let culprit = settings.iter().find_map(|setting| Some((setting, mentioned_at(setting, &name)?)));
     let what = if reader.is_some() { "reads the state of" } else { "depends on a unit of" };
     let finding = Finding::new(
-        written.map_or_else(|| read.location.clone(), |(location, _)| location),
-        format!("this {what} `{name}` from another environment, which would be wired to the resources of `{name}`"),
+        culprit.as_ref().map_or(&read.location, |(_, location)| location).clone(),
+        format!("this {what} `{name}` from another environment, so a change to either could break or expose the other"),
     )
     .severity(severity)
     .help("Point it at this environment's own state. Move what several environments need to a shared root.");
     let finding = reader.into_iter().fold(finding, |finding, reader| finding.instance(evaluation, reader));
-    let finding = culprit.into_iter().fold(finding, Finding::trail);
+    let finding = culprit.into_iter().fold(finding, |finding, (setting, _)| finding.trail(setting));
     let backend = owner.and_then(|owner| owner.deployment.backend.as_ref());
     Some(
         backend.into_iter().fold(finding, |it, backend| it.related(backend.location.clone(), "the state that is read")),
     )
+}
+
+/// The values that choose the state which a data source reads.
+fn settings(evaluation: &Evaluation, read: &StateRead) -> Vec<Value> {
+    let reader = read.reader.as_ref().and_then(|address| evaluation.instance(address));
+    reader.into_iter().flat_map(|reader| STATE_SETTINGS.iter().filter_map(|path| reader.get(path))).collect()
+}
+
+fn address(settings: &[Value]) -> String {
+    settings.iter().filter(|setting| !setting.is_masked()).filter_map(outline).collect::<Vec<_>>().join("/")
+}
+
+/// The addresses of states such as `core-network-production`: another team's live service, which production reads and
+/// which serves every environment. A key that a root here uses, or that has a folder for the environment, is none.
+fn outside_services(project: &Project) -> FxHashSet<String> {
+    let backends = project.deployed().filter_map(|evaluation| evaluation.deployment.backend.as_ref());
+    let own_keys: FxHashSet<_> = backends.filter_map(|backend| backend.naming_setting()?.1.to_text()).collect();
+    let is_environment = |step: &str| names::mentions(step).first().is_some_and(|word| word.range.len() == step.len());
+    deployed_in(project, Tier::Production)
+        .flat_map(|evaluation| evaluation.state_reads.iter().map(|read| settings(evaluation, read)))
+        .filter(|settings| !settings.iter().filter_map(Value::to_text).any(|text| own_keys.contains(&text)))
+        .map(|settings| address(&settings))
+        .filter(|address| !address.split(['/', '.']).any(is_environment))
+        .collect()
 }
 
 /// Each local module that the deployment uses: the folder that asks for it, its own folder, and where that is written.
@@ -97,12 +128,17 @@ fn check_source(
 ) -> Option<Finding> {
     let theirs = layout.folders.get(folder)?.environment.as_ref()?;
     let severity = crossing(evaluation, theirs)?;
-    // A word in a module's name, as in `modules/prod-alerts`, does not put it in an environment. Its roots do.
+    // A word in a module's name, as in `modules/prod-alerts`, does not put it in an environment. Roots around it do, or
+    // a folder that stands beside this environment's own.
     let is_home = |home: &RepoPath| {
         let is_resident = |it: &Arc<Deployment>| {
             it.root.starts_with(home) && it.environment.as_ref().is_some_and(|it| it.name == theirs.name)
         };
-        !names::mentions_of(home.file_name(), &theirs.name).is_empty() && layout.deployments.iter().any(is_resident)
+        let ours = home.parent().zip(evaluation.environment()).map(|(parent, name)| parent.join(name));
+        let is_beside_ours =
+            home.file_name() == &*theirs.name && ours.is_some_and(|it| evaluation.root().starts_with(&it));
+        !names::mentions_of(home.file_name(), &theirs.name).is_empty()
+            && (is_beside_ours || layout.deployments.iter().any(is_resident))
     };
     let home = std::iter::successors(Some(folder.clone()), RepoPath::parent).find(is_home)?;
     let name = &theirs.name;
@@ -121,21 +157,23 @@ fn crossing(evaluation: &Evaluation, theirs: &Environment) -> Option<Severity> {
     if theirs.tier.is_some() && theirs.tier == opposite(evaluation) {
         return Some(Severity::Error);
     }
-    let is_apart = theirs.tier != Some(Tier::Shared) && !environments_overlap(ours, &theirs.name);
+    // Two names that say nothing may be the regions of one environment.
+    let is_known = theirs.tier.is_some() || evaluation.tier().is_some();
+    let is_apart = is_known && theirs.tier != Some(Tier::Shared) && !environments_overlap(ours, &theirs.name);
     is_apart.then_some(Severity::Warning)
 }
 
 const EXPLANATION: &str = "\
 Environments are useful because one can break without the others. A copied `terraform_remote_state` key or Terragrunt \
 `dependency` ends that: dev's service gets production's database address, or production comes to rest on a network \
-that someone will destroy on a Friday. A module kept inside another environment's folder is edited as if only that \
-environment used it.
+that may be destroyed any day. A module kept inside another environment's folder is edited as if only that environment \
+used it.
 
 It is an error across the production boundary, in either direction, and a warning among other environments. The state \
 is traced to the root that owns it. If no root here does, the words of its address decide.
 
-It stays quiet on shared roots, on roots with no environment, and between a `nonprod` root and the lower environments \
-that it serves.";
+It stays quiet on shared roots, on roots with no environment, between a `nonprod` root and the lower environments that \
+it serves, and on an outside service's state, such as `core-network-production`, that production reads too.";
 
 const BAD: &str = r#"
 --- live/prod/network/main.tf
@@ -233,6 +271,29 @@ module "app" { source = "./modules/app" }
 module "alerts" { source = "../../modules/prod-alerts" }
 --- envs/prod/main.tf
 module "app" { source = "../dev/modules/app" } # <- belongs to `dev`
+"#,
+        );
+    }
+
+    #[test]
+    fn an_outside_service_is_for_every_environment() {
+        expect(
+            CrossEnvironmentReference,
+            r#"
+--- main.tf
+variable "size" {}
+data "terraform_remote_state" "core" {
+  backend = "s3"
+  config  = { bucket = "platform", key = "core-network-production.tfstate" }
+}
+data "terraform_remote_state" "database" {
+  backend = "s3"
+  config  = { bucket = "platform", key = "production/database.tfstate" } # <-
+}
+--- dev.tfvars
+size = 1
+--- prod.tfvars
+size = 2
 "#,
         );
     }

@@ -1,5 +1,5 @@
 use infralint_core::address::{Key, ModuleAddress};
-use infralint_core::eval::{Evaluation, ModuleInstance, outline};
+use infralint_core::eval::{Evaluation, ModuleInstance, mentioned_at, outline};
 use infralint_core::expr::{HopKind, Value};
 use infralint_core::layout::{Tier, names};
 use infralint_core::scan::Location;
@@ -22,7 +22,7 @@ impl Rule for EnvironmentMismatch {
     }
 
     fn check_deployment(&self, evaluation: &Evaluation, context: &mut Context<'_>) {
-        let Some(other_side) = opposite(evaluation) else { return };
+        let Some(other_side) = opposite(evaluation).filter(|_| !is_loosely_named(evaluation)) else { return };
         let mut wrong = labels(evaluation).filter_map(|label| Some((misstatement(evaluation, &label.1)?, label)));
         let Some(((location, name), (holder, value))) = wrong.next() else { return };
 
@@ -34,6 +34,14 @@ impl Rule for EnvironmentMismatch {
         // A root that was copied is one fault, however many of its labels say so.
         context.report(wrong.fold(finding, |it, ((at, name), _)| it.related(at, format!("this says `{name}` too"))));
     }
+}
+
+/// Whether the environment comes from an everyday word in a folder's name, as in `billing-integration`. The root's own
+/// word is then the better evidence.
+fn is_loosely_named(evaluation: &Evaluation) -> bool {
+    let Some(name) = evaluation.environment() else { return true };
+    let is_inside = |folder: &str| folder.len() > name.len() && !names::mentions_of(folder, name).is_empty();
+    names::mentions(name).is_empty() && names::tier_of(name).is_some() && evaluation.root().segments().any(is_inside)
 }
 
 fn labels(evaluation: &Evaluation) -> impl Iterator<Item = Label> {
@@ -65,7 +73,7 @@ fn inputs(module: &ModuleInstance) -> Vec<Label> {
     let locals = module.locals.iter().filter(|_| is_root).map(|(name, value)| ("local", name, value));
     let mut labels = Vec::new();
     for (scope, name, value) in variables.chain(locals) {
-        if is_own_environment(name) || is_root && matches!(&**name, "stage" | "namespace") {
+        if is_own_environment(name) || &**name == "namespace" || is_root && &**name == "stage" {
             labels.push((format!("`{scope}.{name}`"), value.clone()));
         } else if (name.ends_with("tags") || name.ends_with("labels")) && (is_root || module.opaque.is_some()) {
             labels.extend(environment_tags(value));
@@ -100,8 +108,7 @@ fn state_key(evaluation: &Evaluation) -> Option<Label> {
 fn misstatement(evaluation: &Evaluation, value: &Value) -> Option<(Location, String)> {
     let text = outline(value).filter(|_| !value.is_masked())?;
     let name = &text[named_across(&text, evaluation)?.range];
-    let says_it = |written: &Value| written.as_str().is_some_and(|it| !names::mentions_of(it, name).is_empty());
-    let (location, _) = value.origin().writers().into_iter().find(|(_, written)| says_it(written))?;
+    let location = mentioned_at(value, name)?;
 
     let trail = value.origin().hops();
     let is_default =
@@ -125,7 +132,7 @@ A new environment starts as a copy of another, and one line is missed. Productio
 names and conditions, and is swept up by whatever deletes or powers down dev by tag. Dev that calls itself `prod` \
 pages people and skews the bill.
 
-It reads the `environment` variables of the root and its modules, the root's locals and `namespace`, environment tags \
+It reads the `environment` and `namespace` variables of the root and its modules, the root's locals, environment tags \
 and labels, default ones included, and the state's key. All that are wrong in one deployment make one finding.
 
 It stays quiet on differences among lower environments, on blocks repeated for each environment, on an API's \
@@ -199,6 +206,13 @@ module "deployers" {
   for_each    = toset(["dev", "prod"])
   environment = each.key
 }
+--- apps/billing-dev/main.tf
+provider "aws" {}
+--- apps/billing-prod/main.tf
+provider "aws" {}
+--- apps/billing-integration/main.tf
+provider "aws" {}
+variable "environment" { default = "prod" }
 --- envs/prod/smoke-test/main.tf
 terraform {
   backend "s3" { key = "smoke-test.tfstate" }

@@ -153,6 +153,16 @@ resource "aws_route53_record" "others" {
   type     = each.value
   name     = each.key
 }
+variable "private_zone_id" {}
+resource "aws_route53_record" "said_to_be_private" {
+  zone_id = var.private_zone_id
+  type    = "A"
+  name    = "cache.acme.io"
+}
+resource "aws_route53_record" "relative" {
+  type = "A"
+  name = "cache.blue"
+}
 resource "aws_route53_record" "own_zone" {
   zone_id = var.zone
   type    = "A"

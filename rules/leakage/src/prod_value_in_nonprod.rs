@@ -209,6 +209,7 @@ resource "aws_lambda_function" "app" {
     variables = { TABLE = "orders", QUEUE = "jobs-prod", NODE_ENV = "production", COPY = "acme-media-dev" }
   }
 }
+resource "aws_s3_bucket_logging" "logs" { target_prefix = "acme-media" }
 resource "aws_iam_policy" "fence" {
   policy = jsonencode({ Statement = [{ Effect = "Deny", Resource = "arn:aws:s3:::acme-media/*" }] })
 }

@@ -1,8 +1,10 @@
-use infralint_core::eval::Project;
+use std::collections::BTreeMap;
+
+use infralint_core::eval::{Evaluation, Project};
 use infralint_core::layout::Tier;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 
-use crate::named::Reader;
+use crate::named::{Named, Reader};
 
 pub(crate) struct EnvironmentResourceInShared;
 
@@ -15,21 +17,27 @@ impl Rule for EnvironmentResourceInShared {
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         let reader = Reader::new(project, context.config());
         for evaluation in project.deployed().filter(|evaluation| evaluation.tier() == Some(Tier::Shared)) {
-            for named in reader.named(evaluation) {
-                let (noun, name, environment) = (named.noun(), &named.name, named.environment());
-                let message = format!(
-                    "the {noun} {name} serves `{environment}` from a shared root, so changing it would mean applying \
-                     the state that every environment rests on"
-                );
-                // The instances of a repeated block are one fault.
-                let is_repeated = named.instance.repetition.value().is_some();
-                let finding =
-                    Finding::new(if is_repeated { named.instance.location() } else { named.location() }, message)
-                        .help(format!("Move it to the root of `{environment}`, with `removed` and `import`."));
-                context.report(finding.instance(evaluation, named.instance).trail(&named.name));
-            }
+            let named = reader.named(evaluation);
+            // All that must move to one environment is one fault.
+            let mut by_environment: BTreeMap<&str, Vec<&Named>> = BTreeMap::new();
+            named.iter().for_each(|named| by_environment.entry(named.environment()).or_default().push(named));
+            by_environment.values().for_each(|group| context.report(finding(evaluation, group[0], &group[1..])));
         }
     }
+}
+
+fn finding(evaluation: &Evaluation, named: &Named, others: &[&Named]) -> Finding {
+    let (noun, name, environment) = (named.noun(), &named.name, named.environment());
+    let message = format!(
+        "the {noun} {name} serves `{environment}` from a shared root, so changing it would mean applying the state that \
+         every environment rests on"
+    );
+    let is_repeated = named.instance.repetition.value().is_some();
+    let finding = Finding::new(if is_repeated { named.instance.location() } else { named.location() }, message)
+        .help(format!("Move it to the root of `{environment}`, with `removed` and `import`."))
+        .instance(evaluation, named.instance)
+        .trail(name);
+    others.iter().fold(finding, |finding, other| finding.related(other.location(), format!("so does {}", other.name)))
 }
 
 const EXPLANATION: &str = "\
@@ -38,7 +46,7 @@ service of one environment makes it change at that environment's pace, and outli
 destroyed.
 
 It reads names as `mixed-environments` does, and stays quiet on DNS, IAM and state buckets, which a shared root \
-rightly holds for each environment.";
+rightly holds for each environment, and on a registry for each environment.";
 
 const BAD: &str = r#"
 --- live/shared/main.tf
@@ -84,6 +92,10 @@ resource "aws_dynamodb_table" "locks" {
 resource "aws_iam_role" "deployer" {
   for_each = local.environments
   name     = "deployer-${each.key}"
+}
+resource "aws_ecr_repository" "api" {
+  for_each = local.environments
+  name     = "${each.key}/api"
 }
 resource "aws_ecs_cluster" "main" { # <- workload
   for_each = local.environments

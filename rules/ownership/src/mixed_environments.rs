@@ -120,6 +120,7 @@ resource "aws_lambda_function" "smoke" { function_name = "smoke-test" }
 resource "aws_lambda_function" "sync" { function_name = "prod-to-dev-sync" }
 resource "aws_s3_bucket" "etl" { bucket = "acme-etl-staging" }
 resource "aws_s3_bucket" "state" { bucket = "acme-tfstate-dev" }
+resource "aws_ebs_volume" "scratch" { tags = { Name = "app:/dev" } }
 resource "aws_iam_role" "deployer" { name = "deployer-dev" }
 resource "aws_route53_zone" "dev" { name = "dev.acme.io" }
 "#,

@@ -2,9 +2,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use infralint_core::catalog::Scope;
-use infralint_core::eval::{Evaluation, Instance, ObjectName, Project};
-use infralint_core::expr::{HopKind, Value};
-use infralint_core::layout::{Tier, names};
+use infralint_core::eval::{Evaluation, Instance, ObjectName, Project, mentioned_at};
+use infralint_core::expr::HopKind;
+use infralint_core::layout::Tier;
 use infralint_core::scan::Location;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use rayon::prelude::*;
@@ -36,7 +36,7 @@ impl Rule for NameCollision {
     }
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
-        let mut evaluations: Vec<_> = project.deployed().filter(|it| !it.deployment.is_legacy).collect();
+        let mut evaluations: Vec<_> = project.deployed().collect();
         // The first to take a name keeps it.
         evaluations.sort_by_key(|it| (it.tier() != Some(Tier::Shared), it.tier() != Some(Tier::Production)));
         let taken: Vec<_> = evaluations.par_iter().map(|evaluation| evaluation.summary(Taken::of)).collect();
@@ -46,7 +46,9 @@ impl Rule for NameCollision {
         for (index, (evaluation, taken)) in evaluations.iter().zip(&taken).enumerate() {
             for (instance, name) in &taken.0 {
                 let party = Party { evaluation, instance: &evaluation.instances[*instance], name };
-                let (first, keeper) = *keepers.entry((&name.key, &name.within)).or_insert((index, party));
+                // A legacy root against a new one is `legacy-still-owns`'s.
+                let object = (&name.key, &name.within, evaluation.deployment.is_legacy);
+                let (first, keeper) = *keepers.entry(object).or_insert((index, party));
                 if first != index && !evaluation.shares_state_with(keeper.evaluation) {
                     by_pair.entry((index, first)).or_default().push((party, keeper));
                 }
@@ -118,11 +120,8 @@ fn finding((party, keeper): &Collision) -> Finding {
 /// The line to edit: a copied input that still names the keeper's environment, or else where the name is made.
 fn culprit(party: &Party, keeper: &Party) -> Location {
     let theirs = keeper.evaluation.environment().filter(|theirs| party.evaluation.environment() != Some(theirs));
-    let names_keeper = |written: &Value| {
-        written.as_str().zip(theirs).is_some_and(|(text, theirs)| !names::mentions_of(text, theirs).is_empty())
-    };
-    let copied = party.name.value.origin().writers().into_iter().find(|(_, written)| names_keeper(written));
-    copied.map_or_else(|| party.instance.source_of(&party.name.value), |(location, _)| location)
+    let copied = theirs.and_then(|theirs| mentioned_at(&party.name.value, theirs));
+    copied.unwrap_or_else(|| party.instance.source_of(&party.name.value))
 }
 
 /// Whether the name rests on a root's default, where no var-file is committed and one may well be kept elsewhere.

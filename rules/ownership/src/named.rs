@@ -47,7 +47,10 @@ impl<'a> Reader<'a> {
         let stems_in = |tier| candidates.iter().filter(move |it| it.tier == tier).map(Named::stem);
         let in_production: FxHashSet<_> = stems_in(Tier::Production).collect();
         let twins: FxHashSet<_> = stems_in(Tier::NonProduction).filter(|stem| in_production.contains(stem)).collect();
-        candidates.retain(|it| twins.contains(&it.stem()) || self.is_unmistakable(it));
+        // A pipeline may keep a registry for each environment, to promote images from one to the next.
+        candidates.retain(|it| {
+            if twins.contains(&it.stem()) { it.role() != Some(Role::Registry) } else { self.is_unmistakable(it) }
+        });
         candidates
     }
 
@@ -86,10 +89,12 @@ impl<'a> Reader<'a> {
         let Some(word) = names::mentions(named.environment()).pop() else { return true };
         let is_ours = || self.environments.iter().any(|it| names::same_environment(&it.name, named.environment()));
         let is_at_an_end = named.word.start == 0 || !named.text[named.word.end..].contains(char::is_alphabetic);
-        let is_database = catalog::role(named.instance.kind()) == Some(Role::Database);
+        let is_database = named.role() == Some(Role::Database);
         match word.name {
-            "prod" | "preprod" | "uat" => true,
             _ if named.written().is_some() => true,
+            // A disk is named for what is on it.
+            _ if named.role() == Some(Role::Disk) => false,
+            "prod" | "preprod" | "uat" => true,
             "dev" => is_at_an_end || is_ours(),
             "test" => is_database && is_at_an_end && is_ours(),
             _ => is_at_an_end && (is_database || is_ours()),
@@ -105,12 +110,16 @@ impl Named<'_> {
 
     /// A noun for the resource.
     pub(crate) fn noun(&self) -> &'static str {
-        catalog::role(self.instance.kind()).map_or("resource", Role::noun)
+        self.role().map_or("resource", Role::noun)
     }
 
     /// Where the environment's name is given: by itself if it is, or else in the resource's name.
     pub(crate) fn location(&self) -> Location {
         self.written().unwrap_or_else(|| self.instance.source_of(&self.name))
+    }
+
+    fn role(&self) -> Option<Role> {
+        catalog::role(self.instance.kind())
     }
 
     /// The literal that is just the environment's name, if the name was built from one.

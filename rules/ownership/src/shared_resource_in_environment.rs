@@ -89,19 +89,17 @@ fn facilities_by_name(project: &Project) -> FxHashMap<String, Vec<Facility<'_>>>
 /// The finding, if `reference` can only mean what another environment owns.
 fn borrowed(user: &Evaluation, reference: &Reference, namesakes: &[Facility]) -> Option<Finding> {
     let ours = own_environment(user)?;
-    let candidates: Vec<(&Facility, Option<bool>)> = (namesakes.iter())
-        .filter(|facility| reference.is_for(facility.role))
-        .map(|facility| (facility, reference.reaches(user, facility.instance)))
-        .filter(|(_, reaches)| *reaches != Some(false))
-        .collect();
     let is_foreign = |facility: &Facility| {
         !facility.instance.address.is_symbolic()
             && !facility.owner.deployment.is_legacy
             && own_environment(facility.owner).is_some_and(|theirs| !environments_overlap(ours, theirs))
     };
-    if !candidates.iter().all(|(facility, _)| is_foreign(facility)) {
-        return None;
-    }
+    let candidates: Vec<(&Facility, Option<bool>)> = (namesakes.iter())
+        .filter(|facility| reference.is_for(facility.role))
+        .map(|facility| (facility, reference.reaches(user, facility.instance)))
+        .filter(|(_, reaches)| *reaches != Some(false))
+        .map(|(facility, reaches)| is_foreign(facility).then_some((facility, reaches)))
+        .collect::<Option<_>>()?;
     // With no proof of one account, the user could have a namesake from a module that is not at hand.
     let is_sole = || {
         reference.referent != Referent::Unstated
@@ -109,7 +107,10 @@ fn borrowed(user: &Evaluation, reference: &Reference, namesakes: &[Facility]) ->
             && user.modules.iter().all(|it| it.opaque.is_none())
     };
     let (facility, _) = candidates.iter().find(|(_, reaches)| *reaches == Some(true) || is_sole())?;
-    if !user.is_complete() || facility.role == Role::DnsZone && delegates(user) {
+    // The apex is production's by nature, and the others hang their records or subdomains on it.
+    let is_delegation =
+        facility.role == Role::DnsZone && (facility.owner.tier() == Some(Tier::Production) || delegates(user));
+    if is_delegation || !user.is_complete() {
         return None;
     }
 
@@ -140,8 +141,8 @@ It fires when an environment's root creates a registry, zone or network that ano
 an image address or resource path, without creating one itself. It also fires on anything that \
 `[resources] shared-only` in `lint.toml` lists.
 
-It stays quiet on a registry for each environment, on separate accounts, and on a zone that another environment \
-touches to delegate its own subdomain.";
+It stays quiet on a registry for each environment, on separate accounts, on production's zone, and on a zone that is \
+looked up to delegate a subdomain.";
 
 const BAD: &str = r#"
 --- live/dev/main.tf
@@ -214,9 +215,12 @@ provider "google" { project = "acme-dev" }
 data "google_compute_network" "core" { name = "core" }
 data "aws_ecr_repository" "api" { name = "api" }
 data "aws_route53_zone" "parent" { name = "acme.io" }
+resource "aws_route53_zone" "own" { name = "dev.acme.io" }
+--- live/prod/delegation.tf
+data "aws_route53_zone" "dev" { name = "dev.acme.io" }
 resource "aws_route53_record" "delegation" {
-  zone_id = data.aws_route53_zone.parent.zone_id
   type    = "NS"
+  records = data.aws_route53_zone.dev.name_servers
 }
 "#,
         );

@@ -17,6 +17,8 @@ const PASSED_OVER: &[&str] = &[
     "description",
     "display_name",
     "documentation",
+    "example",
+    "examples",
     "labels",
     "not_resources",
     "notresource",
@@ -91,7 +93,9 @@ impl Collector<'_> {
         let by_identifier = || instance.get("db_instance_identifier");
         let value = instance.given_name().or_else(by_filter).or_else(by_identifier)?;
         let name = value.to_text()?;
-        self.found.push(self.plain(&name, Referent::Object(role), &Name::default(), &value));
+        let owner = ["registry_id", "owner_id"].iter().find_map(|path| instance.get(path));
+        let account = owner.map_or(Stated::Own, |owner| Stated::of(owner.as_str()));
+        self.found.push(Reference { account, ..self.plain(&name, Referent::Object(role), &Name::default(), &value) });
         Some(name)
     }
 
@@ -130,7 +134,7 @@ impl Collector<'_> {
     fn text(&mut self, argument: &Name, text: &Arc<str>, value: &Value) {
         let locators = locator::find(text);
         let is_name = text.len() > 2 && !text.contains(|character: char| character.is_whitespace() || character == '*');
-        if locators.is_empty() && is_name {
+        if locators.is_empty() && is_name && !argument.ends_with("prefix") {
             // What a container definition takes from Parameter Store or Secrets Manager.
             let referent = if &**argument == "valueFrom" { Referent::Secret } else { Referent::Unstated };
             self.found.push(self.plain(text, referent, argument, value));

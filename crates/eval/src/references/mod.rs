@@ -128,7 +128,7 @@ impl Reference {
 
     /// Whether it leads to its object from any account, as a host name or an `s3://` address does.
     pub fn is_endpoint(&self) -> bool {
-        matches!(self.account, Stated::Any)
+        matches!((&self.account, &self.region), (Stated::Any, Stated::Any))
     }
 
     /// Whether its form, its data source or its argument's name says that it means an object with this role.
