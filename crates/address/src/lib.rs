@@ -4,6 +4,7 @@
 
 mod endpoint;
 mod instance;
+mod parts;
 
 pub use endpoint::Endpoint;
 pub use instance::{InstanceAddress, Key, Mode, ModuleAddress, ModuleStep, ResourceName, quote};

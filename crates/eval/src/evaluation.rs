@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use infralint_address::{InstanceAddress, ModuleAddress};
+use infralint_address::{Endpoint, InstanceAddress, ModuleAddress};
 use infralint_expr::Value;
 use infralint_layout::{Deployment, StateAddress, Tier};
 use infralint_module::{Call, Module, Problem, Section};
@@ -101,6 +101,14 @@ impl Evaluation {
         [&self.instances, &self.data].into_iter().find_map(|instances| {
             instances.binary_search_by(|instance| instance.address.cmp(address)).ok().map(|index| &instances[index])
         })
+    }
+
+    /// Whether it has this very module instance or resource instance.
+    pub fn has(&self, address: &Endpoint) -> bool {
+        match address {
+            Endpoint::Module(module) => self.module(module).is_some(),
+            Endpoint::Resource(instance) => self.instance(instance).is_some(),
+        }
     }
 
     /// The calls that lead to a module instance, innermost first.

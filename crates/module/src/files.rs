@@ -102,7 +102,8 @@ pub(crate) fn is_tofu(path: &RepoPath) -> bool {
     split_name(path).is_some_and(|(_, extension)| extension.starts_with(".tofu"))
 }
 
-pub(crate) fn is_override(path: &RepoPath) -> bool {
+/// Whether this file amends its module's other files, as `override.tf` does.
+pub fn is_override(path: &RepoPath) -> bool {
     split_name(path).is_some_and(|(stem, _)| stem == "override" || stem.ends_with("_override"))
 }
 

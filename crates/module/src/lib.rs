@@ -10,7 +10,7 @@ mod section;
 mod version;
 
 pub use cache::Modules;
-pub use files::{Parsed, Problem, ProblemKind, is_module_file};
+pub use files::{Parsed, Problem, ProblemKind, is_module_file, is_override};
 pub use module::{Call, Local, Module, Requirement, Source};
 pub use section::{Argument, Section};
 pub use version::{Constraint, Version};

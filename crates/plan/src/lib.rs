@@ -19,6 +19,7 @@ mod path;
 mod predict;
 mod refusal;
 mod removed;
+mod twins;
 
 pub use compare::{Comparison, Likeness, Renames, Verdict};
 pub use configuration::Dialect;
@@ -26,3 +27,4 @@ pub use model::{Action, AttributeChange, Cause, Change, Plan, Prediction};
 pub use moves::{Move, moves_of};
 pub use predict::{predict, predict_from_state};
 pub use refusal::{Refusal, RefusalKind, refusals};
+pub use twins::{Handover, StateTwins, Tie, Twin, Twins};

@@ -1,7 +1,7 @@
 //! What a prediction says.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use infralint_address::Endpoint;
 use infralint_catalog::Replacement;
@@ -9,7 +9,7 @@ use infralint_eval::{Crash, Evaluation, Instance};
 use infralint_expr::Value;
 use infralint_scan::Location;
 
-use crate::{Refusal, Renames};
+use crate::{Refusal, Renames, Twins};
 
 /// The plans of every deployment that the two revisions do not share.
 #[derive(Debug, Default)]
@@ -19,6 +19,7 @@ pub struct Prediction {
     pub plans: Vec<Plan>,
     /// The deployments whose prediction panicked. They are missing from `plans`.
     pub crashes: Vec<Crash>,
+    pub(crate) twins: OnceLock<Twins>,
 }
 
 /// The predicted plan of one deployment.

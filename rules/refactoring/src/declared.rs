@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use infralint_core::address::{Endpoint, Key, ModuleAddress};
-use infralint_core::eval::Project;
+use infralint_core::eval::{Evaluation, Project};
 use infralint_core::layout::Folder;
 use infralint_core::module::{Module, Section, Source};
 use infralint_core::nearest;
@@ -37,12 +37,8 @@ pub(crate) fn whole_folders(project: &Project) -> impl Iterator<Item = &Folder> 
 
 /// Follows `endpoint` from `module`.
 pub(crate) fn look_up(project: &Project, module: &Arc<Module>, endpoint: &Endpoint) -> Lookup {
-    let (path, resource) = match endpoint {
-        Endpoint::Module(path) => (path, None),
-        Endpoint::Resource(instance) => (&instance.module, Some(instance)),
-    };
     let (mut module, mut above, mut blocks) = (Some(Arc::clone(module)), ModuleAddress::default(), Vec::new());
-    for step in path.steps() {
+    for step in endpoint.module().steps() {
         let Some(caller) = module.filter(|module| is_readable(module)) else { return Lookup::Unknown };
         let Some(call) = caller.calls.get(&step.name) else {
             return missing(&above, "module", &step.name, caller.calls.keys().map(|name| &**name));
@@ -52,7 +48,7 @@ pub(crate) fn look_up(project: &Project, module: &Arc<Module>, endpoint: &Endpoi
         module = if let Source::Local(folder) = &call.source { Some(project.modules().load(folder)) } else { None };
     }
 
-    let Some(instance) = resource else { return Lookup::Declared(blocks) };
+    let Endpoint::Resource(instance) = endpoint else { return Lookup::Declared(blocks) };
     let Some(module) = module.filter(|module| is_readable(module)) else { return Lookup::Unknown };
     let wanted = &instance.resource;
     let Some(section) = module.resources.get(wanted) else {
@@ -61,6 +57,15 @@ pub(crate) fn look_up(project: &Project, module: &Arc<Module>, endpoint: &Endpoi
     };
     blocks.push((section.clone(), instance.key.clone()));
     Lookup::Declared(blocks)
+}
+
+/// The block that an address from the root ends in, whatever its last key, if the module around it has an instance.
+pub(crate) fn block_in<'a>(evaluation: &'a Evaluation, address: &Endpoint) -> Option<&'a Section> {
+    let module = evaluation.module(&address.callers().iter().cloned().collect())?.module.as_ref()?;
+    match address {
+        Endpoint::Module(path) => module.calls.get(&path.steps().last()?.name).map(|call| &call.section),
+        Endpoint::Resource(instance) => module.resources.get(&instance.resource),
+    }
 }
 
 /// Why no instance of a block can have this key, as a phrase that follows the block's name.

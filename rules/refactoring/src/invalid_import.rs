@@ -1,11 +1,11 @@
-use infralint_core::address::{Endpoint, InstanceAddress, Key, Mode};
+use infralint_core::address::{Endpoint, Key, Mode};
 use infralint_core::eval::{Evaluation, Import, Project};
 use infralint_core::layout::Folder;
 use infralint_core::module::Section;
 use infralint_core::syntax::ExprKind;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 
-use crate::declared::{Lookup, look_up, misfit, name_of, whole_folders};
+use crate::declared::{Lookup, block_in, look_up, misfit, name_of, whole_folders};
 
 pub(crate) struct InvalidImport;
 
@@ -59,11 +59,9 @@ fn undeclared(project: &Project, folder: &Folder, import: &Section) -> Option<Fi
 
 /// An import of a declared block's instance that this deployment does not have.
 fn not_created(evaluation: &Evaluation, import: &Import) -> Option<Finding> {
-    let to = &import.to;
-    let module = evaluation.module(&to.module)?.module.as_ref()?;
-    let section = module.resources.get(&to.resource).filter(|section| misfit(section, &to.key).is_none())?;
-    let any = InstanceAddress { key: Key::Unknown, ..to.clone() };
-    let may_exist = to.is_symbolic() || [to, &any].iter().any(|address| evaluation.instance(address).is_some());
+    let to = Endpoint::Resource(import.to.clone());
+    let section = block_in(evaluation, &to).filter(|section| misfit(section, to.key()).is_none())?;
+    let may_exist = import.to.is_symbolic() || evaluation.has(&to) || evaluation.has(&to.with_key(Key::Unknown));
     if may_exist || !evaluation.is_complete() {
         return None;
     }

@@ -1,4 +1,4 @@
-use infralint_core::address::{Endpoint, Key, Mode};
+use infralint_core::address::{Endpoint, Mode};
 use infralint_core::eval::Project;
 use infralint_core::layout::Folder;
 use infralint_core::module::Section;
@@ -31,7 +31,7 @@ fn refusal(project: &Project, folder: &Folder, removed: &Section) -> Option<Find
         let help = "Write the address without quotes, such as `aws_s3_bucket.logs`. A data source needs no block.";
         return Some(refusal("`from` is not the address of a managed resource or a module").help(help));
     };
-    if has_key(&endpoint) {
+    if endpoint != endpoint.without_keys() {
         let help = "To forget one instance, move it to a name that is not declared, and remove that name.";
         return Some(refusal("`from` cannot have instance keys").help(help));
     }
@@ -39,14 +39,6 @@ fn refusal(project: &Project, folder: &Folder, removed: &Section) -> Option<Find
     let finding = refusal(&format!("`{endpoint}` is still declared"))
         .help("Delete the declaration to let go of the object, or delete this block to keep managing it.");
     Some(finding.related(blocks.last()?.0.header(), "declared here"))
-}
-
-fn has_key(endpoint: &Endpoint) -> bool {
-    let (module, key) = match endpoint {
-        Endpoint::Module(module) => (module, &Key::None),
-        Endpoint::Resource(instance) => (&instance.module, &instance.key),
-    };
-    module.steps().iter().map(|step| &step.key).chain([key]).any(|key| *key != Key::None)
 }
 
 const EXPLANATION: &str = "\

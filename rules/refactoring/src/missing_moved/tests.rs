@@ -1,0 +1,368 @@
+use infralint_core::plan::{Action, predict};
+use infralint_core::testing::{expect, expect_fix, fix};
+use infralint_core::{Config, Fixture, Linter, Registry, Selection, Side};
+
+use super::{BAD, MissingMoved};
+
+/// Asserts that the fix gives a plan of moves alone, and adds just the `moves`, each as `PATH: FROM -> TO`.
+#[track_caller]
+fn assert_fix(fixture: &str, moves: &[&str]) {
+    let fixed = expect_fix(MissingMoved, fixture);
+    let mut added = Vec::new();
+    for file in &fixed.files {
+        let old = moves_in(file.old.as_deref().unwrap_or_default());
+        let new = moves_in(&file.new).into_iter().filter(|it| !old.contains(it));
+        added.extend(new.map(|it| format!("{}: {it}", file.path)));
+    }
+    assert_eq!(added, moves);
+    assert_eq!(fixed.report.findings, []);
+
+    let linter = Linter::new(Config::defaults(Registry::engine()), &Selection::default()).unwrap();
+    let base = linter.revised(&fixed.project, Fixture::parse(fixture).snapshot(Side::Before));
+    for plan in predict(&base, &fixed.project).plans {
+        assert_eq!(plan.errors, []);
+        let others: Vec<_> = plan.changes.iter().filter(|change| change.action != Action::Move).collect();
+        assert!(others.is_empty(), "{others:#?}");
+    }
+}
+
+#[track_caller]
+fn assert_no_fix(fixture: &str) {
+    assert_eq!(expect_fix(MissingMoved, fixture).files, []);
+}
+
+fn moves_in(text: &str) -> Vec<String> {
+    let ends = |name| text.lines().filter_map(move |line| line.strip_prefix(name));
+    ends("  from = ").zip(ends("  to   = ")).map(|(from, to)| format!("{from} -> {to}")).collect()
+}
+
+const STORE: &str = r#"--- modules/store/main.tf
+variable "name" {}
+resource "aws_s3_bucket" "this" { bucket = var.name }
+resource "random_password" "this" { length = 32 }
+"#;
+
+#[test]
+fn the_block_follows_its_resource_in_the_files_line_endings() {
+    let fixture = BAD.replace("\n}\n", "\n} # kept\n").replace('\n', "\r\n");
+    let text = &expect_fix(MissingMoved, &fixture).files[0].new;
+    let block = "} # kept\n\nmoved {\n  from = aws_s3_bucket.exports\n  to   = aws_s3_bucket.archive\n}\n";
+    assert!(text.ends_with(&block.replace('\n', "\r\n")), "{text:?}");
+}
+
+#[test]
+fn a_file_of_moves_is_preferred_and_json_gets_a_new_one() {
+    let moved = "moved.tf: aws_s3_bucket.exports -> aws_s3_bucket.archive";
+    assert_fix(&format!("{BAD}--- moved.tf\n# Renames.\n"), &[moved]);
+
+    let json = |side, name| {
+        let resource = format!(r#""aws_s3_bucket": {{"{name}": {{"bucket": "orders-exports"}}}}"#);
+        format!("--- {side}: main.tf.json\n{{\"resource\": {{{resource}}}}}\n")
+    };
+    let mut registry = Registry::engine();
+    registry.add("tested", MissingMoved);
+    let files = fix(&registry, &Selection::default(), &(json("before", "exports") + &json("after", "archive"))).files;
+    assert_eq!(format!("{}: {}", files[0].path, moves_in(&files[0].new).concat()), moved);
+}
+
+#[test]
+fn references_to_other_renamed_resources_are_followed() {
+    assert_fix(
+        r#"
+--- before: main.tf
+resource "aws_vpc" "a" { cidr_block = "10.0.0.0/16" }
+resource "aws_vpc" "b" { cidr_block = "10.1.0.0/16" }
+resource "aws_route_table" "a" { vpc_id = aws_vpc.a.id }
+resource "aws_route_table" "b" { vpc_id = aws_vpc.b.id }
+--- after: main.tf
+resource "aws_vpc" "x" { cidr_block = "10.0.0.0/16" } # <-
+resource "aws_vpc" "y" { cidr_block = "10.1.0.0/16" } # <-
+resource "aws_route_table" "x" { vpc_id = aws_vpc.y.id } # <-
+resource "aws_route_table" "y" { vpc_id = aws_vpc.x.id } # <-
+"#,
+        &[
+            "main.tf: aws_vpc.a -> aws_vpc.x",
+            "main.tf: aws_vpc.b -> aws_vpc.y",
+            "main.tf: aws_route_table.b -> aws_route_table.x",
+            "main.tf: aws_route_table.a -> aws_route_table.y",
+        ],
+    );
+}
+
+#[test]
+fn another_immutable_value_is_another_object_and_so_is_what_is_built_on_it() {
+    expect(
+        MissingMoved,
+        r#"
+--- before: main.tf
+resource "aws_vpc" "a" { cidr_block = "10.0.0.0/16" }
+resource "aws_route_table" "a" { vpc_id = aws_vpc.a.id }
+resource "aws_db_instance" "orders" { identifier = "orders" }
+--- after: main.tf
+resource "aws_vpc" "b" { cidr_block = "10.1.0.0/16" }
+resource "aws_route_table" "b" { vpc_id = aws_vpc.b.id }
+resource "aws_db_instance" "billing" { identifier = "billing" }
+"#,
+    );
+}
+
+#[test]
+fn consumers_break_a_tie_and_without_them_it_is_listed() {
+    let passwords = r#"
+--- before: main.tf
+resource "random_password" "one" { length = 32 }
+resource "random_password" "two" { length = 32 }
+--- after: main.tf
+resource "random_password" "admin" { length = 32 } # <-
+resource "random_password" "reader" { length = 32 } #
+"#;
+    assert_no_fix(&passwords.replace("# <-", "# <- `random_password.admin` or `random_password.reader`"));
+    let consumer = r#"--- before: login.tf
+resource "terraform_data" "admin" { input = random_password.two.result }
+--- after: login.tf
+resource "terraform_data" "admin" { input = random_password.admin.result }
+"#;
+    assert_fix(
+        &(passwords.replace("#\n", "# <-\n") + consumer),
+        &[
+            "main.tf: random_password.two -> random_password.admin",
+            "main.tf: random_password.one -> random_password.reader",
+        ],
+    );
+}
+
+#[test]
+fn one_block_moves_a_whole_module() {
+    let calls = r#"
+--- before: main.tf
+module "data" {
+  source   = "./modules/store"
+  for_each = toset(["a", "b"])
+  name     = each.key
+}
+--- after: main.tf
+module "store" { # <- all that it holds
+  source   = "./modules/store"
+  for_each = toset(["a", "b"])
+  name     = each.key
+}
+"#;
+    assert_fix(&format!("{calls}{STORE}"), &["main.tf: module.data -> module.store"]);
+}
+
+#[test]
+fn a_password_goes_with_the_module_that_is_really_destroyed() {
+    let call = |side, name| {
+        format!("--- {side}: main.tf\nmodule \"{name}\" {{\nsource = \"./modules/store\"\nname = \"{name}\"\n}}\n")
+    };
+    expect(MissingMoved, &[call("before", "orders"), call("after", "billing"), STORE.to_owned()].concat());
+}
+
+#[test]
+fn a_module_and_what_it_holds_are_renamed_at_once() {
+    assert_fix(
+        r#"
+--- before: prod/main.tf
+module "old" { source = "../modules/queue" }
+--- after: prod/main.tf
+module "new" { source = "../modules/queue" } # <-
+--- dev/main.tf
+module "old" { source = "../modules/queue" }
+--- before: modules/queue/main.tf
+resource "aws_sqs_queue" "main" { name = "jobs" }
+--- after: modules/queue/main.tf
+resource "aws_sqs_queue" "this" { name = "jobs" } # <-
+"#,
+        &["modules/queue/main.tf: aws_sqs_queue.main -> aws_sqs_queue.this", "prod/main.tf: module.old -> module.new"],
+    );
+}
+
+#[test]
+fn keys_that_differ_between_callers_are_moved_by_the_callers() {
+    assert_fix(
+        r#"
+--- dev/main.tf
+module "queues" { # <-
+  source = "../modules/queues"
+  names  = ["dev \"$${a}\""]
+}
+--- prod/main.tf
+module "queues" { # <-
+  source = "../modules/queues"
+  names  = ["prod"]
+}
+--- before: modules/queues/main.tf
+variable "names" {}
+resource "aws_sqs_queue" "this" {
+  count = length(var.names)
+  name  = var.names[count.index]
+}
+--- after: modules/queues/main.tf
+variable "names" {}
+resource "aws_sqs_queue" "this" {
+  for_each = toset(var.names)
+  name     = each.key
+}
+"#,
+        &[
+            r#"dev/main.tf: module.queues.aws_sqs_queue.this[0] -> module.queues.aws_sqs_queue.this["dev \"$${a}\""]"#,
+            r#"prod/main.tf: module.queues.aws_sqs_queue.this[0] -> module.queues.aws_sqs_queue.this["prod"]"#,
+        ],
+    );
+}
+
+#[test]
+fn no_block_is_written_that_another_environment_would_refuse() {
+    assert_no_fix(
+        r#"
+--- main.tf
+variable "queues" {}
+resource "aws_sqs_queue" "this" { # <- `--fix` cannot
+  for_each = var.queues
+  name     = each.value
+}
+--- prod.tfvars
+queues = { old = "jobs" }
+--- before: dev.tfvars
+queues = { old = "jobs" }
+--- after: dev.tfvars
+queues = { new = "jobs" }
+"#,
+    );
+}
+
+#[test]
+fn unknown_keys_remote_modules_and_uncalled_modules_are_moved_whole() {
+    assert_fix(
+        r#"
+--- modules/app/variables.tf
+variable "names" {}
+variable "cached" {}
+--- before: modules/app/main.tf
+resource "aws_sqs_queue" "main" {
+  for_each = var.names
+  name     = each.key
+}
+module "cache" {
+  source = "acme/cache/aws"
+  name   = "orders"
+}
+--- after: modules/app/main.tf
+resource "aws_sqs_queue" "this" { # <-
+  for_each = var.names
+  name     = each.key
+}
+module "redis" { # <-
+  source = "acme/cache/aws"
+  name   = "orders"
+}
+"#,
+        &[
+            "modules/app/main.tf: aws_sqs_queue.main -> aws_sqs_queue.this",
+            "modules/app/main.tf: module.cache -> module.redis",
+        ],
+    );
+}
+
+#[test]
+fn a_module_that_gains_an_unknown_count_moves_to_index_zero() {
+    let fixed = expect_fix(
+        MissingMoved,
+        r#"
+--- before: main.tf
+module "cache" { source = "acme/cache/aws" }
+--- after: main.tf
+variable "cached" {}
+module "cache" { # <-
+  source = "acme/cache/aws"
+  count  = var.cached ? 1 : 0
+}
+"#,
+    );
+    assert_eq!(moves_in(&fixed.files[0].new), ["module.cache -> module.cache[0]"]);
+}
+
+#[test]
+fn a_remote_module_of_another_name_is_another_module() {
+    let call = |side, name| {
+        format!(
+            "--- {side}: main.tf\nmodule \"{name}\" {{\nsource = \"acme/cache/aws\"\nname = \"{name}\"\nsize = 1\n}}\n"
+        )
+    };
+    expect(MissingMoved, &(call("before", "orders") + &call("after", "billing")));
+}
+
+#[test]
+fn a_move_into_a_module_joins_that_modules_own_chain() {
+    assert_fix(
+        r#"
+--- before: main.tf
+resource "aws_sqs_queue" "jobs" { name = "jobs" }
+--- after: main.tf
+module "queue" { source = "./modules/queue" } # <-
+--- modules/queue/main.tf
+resource "aws_sqs_queue" "this" { name = "jobs" }
+moved {
+  from = aws_sqs_queue.main
+  to   = aws_sqs_queue.this
+}
+"#,
+        &["main.tf: aws_sqs_queue.jobs -> module.queue.aws_sqs_queue.main"],
+    );
+}
+
+#[test]
+fn a_mistyped_target_of_this_change_is_corrected() {
+    let mistyped = "--- after: moved.tf\nmoved {\n  from = aws_s3_bucket.exports\n  to   = aws_s3_bucket.archiv\n}\n";
+    let fixture = BAD.replace("`aws_s3_bucket.exports` became `aws_s3_bucket.archive`", "Correct the block") + mistyped;
+    assert_fix(&fixture, &["moved.tf: aws_s3_bucket.exports -> aws_s3_bucket.archive"]);
+}
+
+#[test]
+fn a_shifted_index_gets_advice_and_a_shorter_list_nothing() {
+    let queues = |names: &str, mark: &str| {
+        format!(
+            r#"
+--- main.tf
+variable "names" {{}}
+resource "aws_sqs_queue" "this" {{
+  count = length(var.names) {mark}
+  name  = var.names[count.index]
+}}
+--- before: terraform.tfvars
+names = ["a", "b", "c"]
+--- after: terraform.tfvars
+names = {names}
+"#
+        )
+    };
+    assert_no_fix(&queues(r#"["b", "c"]"#, "# <- switch to `for_each`"));
+    assert_no_fix(&queues(r#"["a", "b"]"#, ""));
+}
+
+#[test]
+fn many_instances_are_matched_through_an_index() {
+    let fixture = r#"
+--- before: main.tf
+resource "random_password" "old" {
+  count  = 200
+  length = 32
+}
+resource "aws_sqs_queue" "this" {
+  count = 200
+  name  = "queue-${count.index}"
+}
+--- after: main.tf
+resource "random_password" "new" { # <-
+  count  = 200
+  length = 32
+}
+resource "aws_sqs_queue" "this" { # <- and 197 more
+  for_each = toset([for index in range(200) : "queue-${index}"])
+  name     = each.key
+}
+"#;
+    let fixed = expect_fix(MissingMoved, fixture);
+    assert_eq!(moves_in(&fixed.files[0].new).len(), 201);
+    assert_eq!(fixed.report.findings, []);
+}
