@@ -7,4 +7,5 @@ mod compare;
 mod incremental;
 mod init;
 mod inspect;
+mod limits;
 mod server;

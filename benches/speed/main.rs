@@ -1,0 +1,116 @@
+//! Times infralint against its peers, all in one run. docs/speed.md has the method.
+#![allow(clippy::print_stdout, reason = "its output is its purpose")]
+
+mod editor;
+mod generate;
+mod measure;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use clap::Parser;
+use rayon::prelude::*;
+
+use crate::generate::Size;
+use crate::measure::{Cost, median};
+
+const INFRALINT: &str = env!("CARGO_BIN_EXE_infralint");
+const RUNS: usize = 7;
+
+#[derive(Parser)]
+struct Options {
+    /// The top of a git repository, which is only read. Without it, a repository is generated
+    folder: Option<PathBuf>,
+    /// Leave out tflint and terraform, which can take minutes
+    #[arg(long)]
+    no_peers: bool,
+    /// Only read and parse the folder's files: the floor, run as a process of its own
+    #[arg(long, hide = true)]
+    parse: bool,
+    /// Passed by Cargo
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() {
+    let options = Options::parse();
+    match &options.folder {
+        Some(folder) if options.parse => parse(folder),
+        Some(folder) => compare(&folder.canonicalize().expect("the folder exists"), &options),
+        None => {
+            compare(generate::repository(Size { services: 300, environments: 3, instances: 10 }).path(), &options);
+            scale();
+        }
+    }
+}
+
+fn compare(folder: &Path, options: &Options) {
+    let files = terraform_files(folder);
+    println!("{} .tf files, {} threads\n", files.len(), rayon::current_num_threads());
+    let check = median(RUNS, &mut command(folder, INFRALINT, &[]));
+    let row = |name: &str, cost: Cost| println!("{name:<44}{cost}{:>10.2} × infralint", cost.seconds / check.seconds);
+    row("infralint", check);
+
+    let own = env::current_exe().expect("the benchmark has a path");
+    row("reading and parsing with hcl-edit", median(RUNS, Command::new(own).arg("--parse").arg(folder)));
+    for peer in [&["tflint", "--recursive"][..], &["terraform", "fmt", "-check", "-recursive"]] {
+        if !options.no_peers && Command::new(peer[0]).arg("--version").output().is_ok() {
+            row(&peer.join(" "), median(3, &mut command(folder, peer[0], &peer[1..])));
+        }
+    }
+
+    // The change arrives on standard input, so the folder stays as it is.
+    let edited = edited_file(folder);
+    let changed = tempfile::NamedTempFile::new().expect("a temporary file can be made");
+    fs::write(&changed, editor::with_change(&edited, 0)).expect("a temporary file can be written");
+    let mut against_base = command(folder, INFRALINT, &["--base", "HEAD", "--stdin-filename"]);
+    row(
+        "infralint --base HEAD, one root changed",
+        measure::median_with_input(RUNS, against_base.arg(&edited), changed.path()),
+    );
+    println!("\n{}", editor::session(INFRALINT, &edited));
+}
+
+fn scale() {
+    let small = Size { services: 100, environments: 3, instances: 10 };
+    let cost = |size| median(RUNS, &mut command(generate::repository(size).path(), INFRALINT, &[]));
+    let unit = cost(small);
+    println!("\n{:<44}{unit}", "300 roots in 3 environments");
+    for (name, size) in [
+        ("ten times the roots", Size { services: 1000, ..small }),
+        ("ten times the instances", Size { instances: 100, ..small }),
+        ("ten times the environments", Size { environments: 30, ..small }),
+    ] {
+        let cost = cost(size);
+        let (time, memory) = (cost.seconds / unit.seconds, cost.megabytes / unit.megabytes);
+        println!("{name:<44}{cost}{time:>10.1} × the time, {memory:.1} × the memory");
+    }
+}
+
+fn parse(folder: &Path) {
+    terraform_files(folder).par_iter().for_each(|path| {
+        std::hint::black_box(fs::read_to_string(path).map(|text| hcl::edit::parser::parse_body(&text).is_ok()).ok());
+    });
+}
+
+fn terraform_files(folder: &Path) -> Vec<PathBuf> {
+    let paths = ignore::Walk::new(folder).flatten().map(ignore::DirEntry::into_path);
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "tf")).collect()
+}
+
+/// A file of the root that comes in the middle of the project.
+fn edited_file(folder: &Path) -> PathBuf {
+    let inspected = command(folder, INFRALINT, &["inspect", "--format", "json"]).output().expect("infralint runs");
+    let inspected: serde_json::Value = serde_json::from_slice(&inspected.stdout).expect("the folder has Terraform");
+    let roots = inspected["deployments"].as_array().into_iter().flatten().filter_map(|it| it["root"].as_str());
+    let roots: Vec<_> = roots.map(|root| folder.join(root)).collect();
+    let file_of = |root: &PathBuf| terraform_files(root).into_iter().filter(|path| path.parent() == Some(root)).min();
+    roots[roots.len() / 2..].iter().find_map(file_of).expect("some root has a .tf file")
+}
+
+fn command(folder: &Path, program: &str, arguments: &[&str]) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(folder).args(arguments);
+    command
+}
