@@ -39,7 +39,7 @@ impl Check<'_> {
         format!("Checked {checked}{against}.{}", gaps(summary))
     }
 
-    /// What fixes and the baseline did, a sentence each.
+    /// What the baseline, crashes and fixes did, a sentence each.
     pub(crate) fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
         if let Some(baseline) = self.baseline {
@@ -52,6 +52,9 @@ impl Check<'_> {
                     "The baseline hides {hidden} and lists {stale} no longer found; `--write-baseline` renews it."
                 ),
             });
+        }
+        if !self.report.crashes.is_empty() {
+            remarks.push("infralint crashed, so findings may be missing.".to_owned());
         }
         if self.fixed > 0 {
             remarks.push(format!("Fixed {}.", count(self.fixed, "finding")));

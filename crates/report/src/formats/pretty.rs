@@ -11,8 +11,9 @@ use crate::check::some_of;
 use crate::snippet::{self, Snippet};
 use crate::{Check, count};
 
-/// So many related places are shown. A module that forty roots call would otherwise fill the screen.
-const RELATED_PLACES: usize = 8;
+/// So many places are shown, and so many with one label. A module that forty roots call would fill the screen.
+const PLACES: usize = 12;
+const PLACES_ALIKE: usize = 3;
 
 pub(super) fn render(check: &Check<'_>) -> String {
     let masked = MaskedFiles::of(check);
@@ -30,9 +31,10 @@ fn entry(finding: &Finding, check: &Check<'_>, masked: &MaskedFiles) -> String {
         place: check.place_from_here(location) + &check.revision_of(location),
         label,
     });
-    text += &snippet::render(&snippets.collect::<Vec<_>>(), finding.severity, terminal.palette);
+    let snippets: Vec<_> = snippets.collect();
+    text += &snippet::render(&snippets, finding.severity, terminal.palette);
 
-    if let left_out @ 1.. = finding.related.len().saturating_sub(RELATED_PLACES) {
+    if let left_out @ 1.. = finding.locations().count() - snippets.len() {
         text += &terminal.note("also", &format!("{}, which `--format json` lists", count(left_out, "more place")));
     }
     if !finding.environments.is_empty() {
@@ -48,8 +50,10 @@ fn entry(finding: &Finding, check: &Check<'_>, masked: &MaskedFiles) -> String {
 }
 
 fn shown(finding: &Finding) -> impl Iterator<Item = (&Location, &str)> {
-    let related = finding.related.iter().take(RELATED_PLACES).map(|related| (&related.location, &*related.message));
-    std::iter::once((&finding.location, "")).chain(related)
+    let mut alike = FxHashMap::default();
+    let related = (finding.related.iter().map(|related| (&related.location, &*related.message)))
+        .filter(move |(_, label)| *alike.entry(*label).and_modify(|seen| *seen += 1).or_insert(1) <= PLACES_ALIKE);
+    std::iter::once((&finding.location, "")).chain(related).take(PLACES)
 }
 
 /// Each file that is shown, masked once. The key is the original's address, since a path has a text in each revision.
