@@ -1,0 +1,7 @@
+module "shop" {
+  source = "../../modules/shop"
+
+  environment = "prod"
+  cidr_block  = "10.10.0.0/16"
+  domain      = "shop.acme.com"
+}
