@@ -1,11 +1,20 @@
 //! End-to-end tests: the real program, on projects in temporary folders. One module for each topic.
 
 mod harness;
+mod projects;
 
+mod baseline;
 mod check;
 mod compare;
 mod incremental;
 mod init;
 mod inspect;
 mod limits;
+mod examples;
+mod fix;
+mod formats;
+mod hooks;
+mod incremental;
+mod pretty;
+mod reference;
 mod server;

@@ -28,7 +28,7 @@ pub fn run(registry: Registry) -> ExitCode {
     let cli = Cli::from_arguments();
     let session = Session { registry, config: cli.config.clone(), console: Console::new(cli.color) };
     // A panic is contained and reported as a failure, so the default report would say it twice.
-    if std::env::var_os("RUST_BACKTRACE").is_none() {
+    if std::env::var_os("RUST_BACKTRACE").is_none_or(|value| value == "0") {
         std::panic::set_hook(Box::new(|_| ()));
     }
     let outcome = on_large_stacks(|| cli.run(&session));
@@ -66,4 +66,46 @@ fn on_large_stacks(work: impl FnOnce() -> Result<Status, Failure> + Send) -> Res
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, contained);
         thread.map_err(|error| no_threads(&error))?.join().expect("a panic is contained")
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+    use infralint_core::eval::Project;
+    use infralint_core::{Context, Metadata, Rule, Severity};
+
+    use super::*;
+
+    struct Panics;
+
+    impl Rule for Panics {
+        fn metadata(&self) -> Metadata<'_> {
+            Metadata::new("panics", Severity::Note, "")
+        }
+
+        fn check_repository(&self, _: &Project, _: &mut Context<'_>) {
+            panic!("out of range");
+        }
+    }
+
+    #[test]
+    fn a_rule_that_panics_fails_the_run_and_no_baseline_is_written() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("main.tf"), "").unwrap();
+        let (top, baseline) = (folder.path().to_str().unwrap(), folder.path().join("baseline.json"));
+        let mut registry = Registry::engine();
+        registry.add("tested", Panics);
+        let session = Session { registry, config: None, console: Console::new(clap::ColorChoice::Never) };
+
+        for option in
+            ["--fail-on=never".to_owned(), "--fix".to_owned(), format!("--write-baseline={}", baseline.display())]
+        {
+            let failure = Cli::parse_from(["infralint", top, &option]).run(&session).unwrap_err();
+            assert!(
+                failure.message.contains("the rule panics") && failure.message.ends_with("out of range"),
+                "{option}"
+            );
+        }
+        assert!(!baseline.exists());
+    }
 }

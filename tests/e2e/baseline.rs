@@ -1,0 +1,70 @@
+//! `--write-baseline` and `--baseline`.
+
+use crate::harness::Project;
+use crate::projects::{BROKEN, SMALL_QUEUE};
+
+const MODULE: &str = "modules/queue/main.tf";
+const WITH_BASELINE: &str = "--baseline=baseline.json";
+
+/// Written by the first release. Projects have committed such files, so it must never be regenerated.
+const VERSION_1: &str = include_str!("data/baseline-1.json");
+
+fn adopted() -> Project {
+    let project = Project::new(SMALL_QUEUE);
+    project.write("baseline.json", VERSION_1);
+    project
+}
+
+#[test]
+fn a_baseline_is_written_in_one_step() {
+    let project = Project::new(SMALL_QUEUE);
+    project.run(&["--write-baseline=baseline.json"]).exits(0).complains("recorded 1 finding");
+    assert_eq!(project.read("baseline.json"), VERSION_1);
+}
+
+#[test]
+fn it_hides_old_findings_after_lines_move_and_shows_new_ones() {
+    let project = adopted();
+    project.run(&[WITH_BASELINE]).exits(0).prints("The baseline hides 1 finding.");
+    let newer = "resource \"aws_sqs_queue\" \"mail\" {\n  message_retention_seconds = 90\n}\n";
+    project.write(MODULE, format!("{newer}\n{}", project.read(MODULE)));
+    let run = project.run(&[WITH_BASELINE, "--format=json"]).exits(1);
+    assert_eq!(run.findings(), ["short-retention modules/queue/main.tf:2"]);
+    assert_eq!(run.json()["baseline"], serde_json::json!({"hidden": 1, "stale": []}));
+}
+
+#[test]
+fn a_mended_finding_is_stale_but_no_failure() {
+    let project = adopted();
+    project.write("live/dev/terraform.tfvars", "retention = 7200\n");
+    let stale = "Stale in the baseline: `short-retention` in `modules/queue/main.tf`.";
+    project.run(&[WITH_BASELINE]).exits(0).prints(stale);
+    project.run(&[WITH_BASELINE, "--format=sarif"]).complains(stale);
+    assert_eq!(project.run(&[WITH_BASELINE, "--format=json"]).json()["baseline"]["stale"][0]["path"], MODULE);
+}
+
+#[test]
+fn what_was_not_looked_for_is_not_stale() {
+    let project = adopted();
+    project.run(&[WITH_BASELINE, "--select=engine"]).exits(0).omits("Stale");
+    project.run(&[WITH_BASELINE, "live/prod"]).exits(0).omits("Stale");
+    project.write(MODULE, BROKEN);
+    project.run(&[WITH_BASELINE]).exits(1).omits("Stale");
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf_are_read() {
+    let project = adopted();
+    project.write("baseline.json", format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n")));
+    project.run(&[WITH_BASELINE]).exits(0);
+}
+
+#[test]
+fn a_newer_damaged_or_missing_file_is_refused() {
+    let project = adopted();
+    project.write("baseline.json", r#"{"version": 2, "findings": {}}"#);
+    project.run(&[WITH_BASELINE]).exits(2).complains("a version 2 baseline").complains("upgrade infralint");
+    project.write("baseline.json", "<<<<<<< HEAD\n");
+    project.run(&[WITH_BASELINE]).exits(2).complains("it is not a baseline").complains("line 1");
+    project.run(&["--baseline=none.json"]).exits(2).complains("--write-baseline none.json");
+}
