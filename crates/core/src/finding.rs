@@ -61,6 +61,7 @@ pub struct Finding {
     pub(crate) own_severity: Option<Severity>,
     pub(crate) is_certain: bool,
     pub(crate) subject: String,
+    pub(crate) group: Option<String>,
 }
 
 /// Another place that a finding involves.
@@ -109,6 +110,7 @@ impl Finding {
             own_severity: None,
             is_certain: true,
             subject: String::new(),
+            group: None,
         }
     }
 
@@ -174,6 +176,12 @@ impl Finding {
     /// Keeps it apart from the rule's other findings at the same place, when they have another subject.
     pub fn subject(self, subject: impl Into<String>) -> Self {
         Self { subject: subject.into(), ..self }
+    }
+
+    /// Says what it has in common with others that one decision would mend, such as their folder. Three or more of a
+    /// rule's findings with one group and level are reported as one, with the rest as related places.
+    pub fn group(self, group: impl Into<String>) -> Self {
+        Self { group: Some(group.into()), ..self }
     }
 
     /// Adds edits that mend it.

@@ -26,6 +26,7 @@ impl Rule for LocalState {
             );
             let finding = Finding::new(location, message)
                 .help("Add a remote backend with a key of its own, then run `terraform init -migrate-state`.")
+                .group("")
                 .related(remote.location.clone(), format!("another root uses `{}`", remote.kind));
             context.report(finding.environment(evaluation));
         }
@@ -43,6 +44,7 @@ fn is_local(evaluation: &Evaluation, snapshot: &Snapshot) -> bool {
         && evaluation.deployment.unit.is_none()
         && remote_backend(evaluation).is_none()
         && evaluation.is_complete()
+        && evaluation.problems.is_empty()
         && (!evaluation.instances.is_empty() || evaluation.modules.len() > 1)
         && !is_bootstrap(evaluation)
         && !evaluation.root_module().module.as_ref().is_some_and(|module| is_given_a_backend(module, snapshot))

@@ -22,7 +22,8 @@ impl Rule for StateLockMissing {
         if &*backend.kind == "s3" && !backend.is_partial && !LOCKS.iter().any(may_lock) {
             let message = "this S3 backend has no lock, so two applies at once can overwrite each other's state";
             let mut finding = Finding::new(backend.location.clone(), message)
-                .help("Add `use_lockfile = true` or, before Terraform 1.10, a `dynamodb_table`.");
+                .help("Add `use_lockfile = true` or, before Terraform 1.10, a `dynamodb_table`.")
+                .group("");
             if let Some((_, key)) = backend.naming_setting().filter(|_| !evaluation.deployment.backend_files.is_empty())
             {
                 finding = finding.trail(&key);

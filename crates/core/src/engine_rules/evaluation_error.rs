@@ -1,5 +1,9 @@
-use infralint_eval::Project;
+use std::collections::BTreeSet;
+
+use infralint_eval::{Evaluation, Project};
+use infralint_layout::Workspace;
 use infralint_module::ProblemKind;
+use infralint_scan::RepoPath;
 
 use crate::{Context, Metadata, Rule, Severity};
 
@@ -12,8 +16,36 @@ impl Rule for EvaluationError {
     }
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
-        super::report_problems(project, ProblemKind::Invalid, "Mend this first: `terraform plan` stops here.", context);
+        let is_sound = |evaluation: &&_| Evaluation::is_complete(evaluation) && evaluation.problems.is_empty();
+        let working_roots: BTreeSet<_> =
+            project.deployed().map(|it| &**it).filter(is_sound).map(Evaluation::root).collect();
+        for (finding, evaluation) in super::problems(project, ProblemKind::Invalid) {
+            let folder = finding.location.path().parent().unwrap_or_else(RepoPath::top);
+            if project.snapshot().files_in(&folder).any(is_template) {
+                continue;
+            }
+            let finding = finding.group(folder.as_str());
+            context.report(match evaluation.filter(|it| working_roots.contains(it.root()) && is_unfinished(it)) {
+                Some(_) => {
+                    finding.severity(Severity::Note).help("Fill in this workspace's settings before it is used.")
+                }
+                None => finding.help("Mend this first: `terraform plan` stops here."),
+            });
+        }
     }
+}
+
+/// Whether a build step turns this file into part of its folder's module.
+fn is_template(path: &RepoPath) -> bool {
+    let engine = path.file_name().rsplit_once(".tf.").map(|(_, engine)| engine);
+    engine.is_some_and(|engine| ["erb", "gotmpl", "in", "j2", "jinja", "tmpl", "tpl"].contains(&engine))
+}
+
+/// A workspace that lacks one setting has a fault. One that lacks several is more likely a stub that nobody applies.
+fn is_unfinished(evaluation: &Evaluation) -> bool {
+    let mut messages = evaluation.problems.iter().map(|problem| &problem.message);
+    let first = messages.next();
+    matches!(evaluation.deployment.workspace, Workspace::Named(_)) && messages.any(|message| Some(message) != first)
 }
 
 const EXPLANATION: &str = "\
@@ -22,7 +54,8 @@ that fails its validation, or a reference that a refactoring left behind in a mo
 deployment with its own inputs.
 
 It stays quiet where the refusal is not certain: under an unknown condition or `count`, in a module with a file that \
-does not parse, on a file that a build step may write, and where a root variable with a blank default may be set by CI.";
+does not parse, on a file that a build step may write, and where a root variable with a blank default may be set by CI. \
+A workspace that lacks several settings, beside one that has them all, is taken to be unused and gets only a note.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -51,3 +84,33 @@ environment = "dev"
 --- prod.tfvars
 environment = "prod"
 "#;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::expect;
+
+    #[test]
+    fn a_broken_folder_is_one_finding() {
+        let fixture =
+            "--- main.tf\noutput \"a\" { value = var.a } # <- 2 more like it\nlocals {\nb = var.b\nc = var.c\n}\n";
+        assert_eq!(expect(EvaluationError, fixture)[0].related.len(), 2);
+        expect(EvaluationError, &format!("{}--- variables.tf.jinja\n", fixture.replace("# <-", "#")));
+    }
+
+    #[test]
+    fn a_workspace_that_is_a_stub_gets_notes() {
+        let fixture = r#"
+--- main.tf
+locals {
+  all = { dev = { size = 1, zone = "a" }, prod = {} }
+  own = local.all[terraform.workspace]
+}
+output "size" { value = local.own.size } # <- note
+output "zone" { value = local.own.zone } # <- note
+"#;
+        expect(EvaluationError, fixture);
+        let one_lacking = fixture.replace("prod = {}", "prod = { size = 2 }").replacen("# <- note", "", 1);
+        expect(EvaluationError, &one_lacking.replace("<- note", "<- error"));
+    }
+}

@@ -5,8 +5,8 @@ mod limit_exceeded;
 mod syntax_error;
 mod unused_suppression;
 
-use infralint_eval::Project;
-use infralint_module::{Problem, ProblemKind};
+use infralint_eval::{Evaluation, Project};
+use infralint_module::ProblemKind;
 
 use crate::{Context, Finding, Registry};
 
@@ -20,18 +20,16 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add("engine", unused_suppression::UnusedSuppression);
 }
 
-/// Reports every problem of one kind, in modules that no deployment uses too.
+/// Every problem of one kind as a finding, with its deployment. Those in a module's text need none.
+fn problems(project: &Project, kind: ProblemKind) -> impl Iterator<Item = (Finding, Option<&Evaluation>)> {
+    let in_modules = project.layout().folders.values().flat_map(|folder| &folder.module.problems).map(|it| (it, None));
+    let in_deployments = project.deployed().flat_map(|it| it.problems.iter().map(|problem| (problem, Some(&**it))));
+    in_modules.chain(in_deployments).filter(move |(problem, _)| problem.kind == kind).map(|(problem, evaluation)| {
+        let finding = Finding::new(problem.location.clone(), &problem.message);
+        (evaluation.into_iter().fold(finding, Finding::environment), evaluation)
+    })
+}
+
 fn report_problems(project: &Project, kind: ProblemKind, help: &str, context: &mut Context<'_>) {
-    let finding = |problem: &Problem| {
-        (problem.kind == kind).then(|| Finding::new(problem.location.clone(), &problem.message).help(help))
-    };
-    let in_modules = project.layout().folders.values().flat_map(|folder| &folder.module.problems);
-    in_modules.filter_map(finding).for_each(|finding| context.report(finding));
-    for evaluation in project.deployed() {
-        evaluation
-            .problems
-            .iter()
-            .filter_map(finding)
-            .for_each(|finding| context.report(finding.environment(evaluation)));
-    }
+    problems(project, kind).for_each(|(finding, _)| context.report(finding.help(help)));
 }

@@ -7,8 +7,10 @@ use infralint_scan::{Location, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
-use crate::Finding;
 use crate::engine_rules::SYNTAX_ERROR;
+use crate::{Finding, Related};
+
+const LARGE_GROUP: usize = 3;
 
 /// Points a finding at files that the user can edit: real ones behind symlinks, and none that are downloaded. It is
 /// dropped if that leaves nothing, or if the line to edit is excluded or only an example's.
@@ -50,6 +52,7 @@ pub(super) fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
         }
     }
 
+    let mut merged = fold_groups(merged);
     let mut repeats = FxHashMap::default();
     for finding in &mut merged {
         let mut seen = FxHashSet::from_iter([finding.location.clone()]);
@@ -60,6 +63,29 @@ pub(super) fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
             Sha256::digest(format!("{identity}\0{repeat}"))[..8].iter().map(|byte| format!("{byte:02x}")).collect();
     }
     merged
+}
+
+/// Puts each large group of findings into its first.
+fn fold_groups(findings: Vec<Finding>) -> Vec<Finding> {
+    let key = |finding: &Finding| Some((finding.rule.clone(), finding.severity, finding.group.clone()?));
+    let mut sizes = FxHashMap::default();
+    findings.iter().filter_map(key).for_each(|key| *sizes.entry(key).or_insert(0) += 1);
+
+    let (mut folded, mut firsts): (Vec<Finding>, _) = (Vec::new(), FxHashMap::default());
+    for mut finding in findings {
+        if let Some(key) = key(&finding).filter(|key| sizes[key] >= LARGE_GROUP) {
+            if let Some(&first) = firsts.get(&key) {
+                finding.related =
+                    vec![Related { location: finding.location.clone(), message: finding.message.clone() }];
+                absorb(&mut folded[first], finding);
+                continue;
+            }
+            finding.message += &format!("; there are {} more like it", sizes[&key] - 1);
+            firsts.insert(key, folded.len());
+        }
+        folded.push(finding);
+    }
+    folded
 }
 
 fn absorb(first: &mut Finding, other: Finding) {
