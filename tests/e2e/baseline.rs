@@ -23,6 +23,15 @@ fn a_baseline_is_written_in_one_step() {
 }
 
 #[test]
+fn only_a_baseline_is_overwritten() {
+    let project = adopted();
+    project.write("baseline.json", format!("<<<<<<< HEAD\n{VERSION_1}"));
+    project.run(&["--write-baseline=baseline.json"]).exits(0);
+    project.run(&["--write-baseline", MODULE]).exits(2).complains("not overwritten");
+    project.run(&[WITH_BASELINE]).exits(0).prints("hides 1 finding");
+}
+
+#[test]
 fn it_hides_old_findings_after_lines_move_and_shows_new_ones() {
     let project = adopted();
     project.run(&[WITH_BASELINE]).exits(0).prints("The baseline hides 1 finding.");

@@ -41,7 +41,7 @@ fn the_patch_writes_nothing_and_applies_to_the_same_result() {
         patched.write(".git/fix.patch", patch);
         patched.git(&["apply", ".git/fix.patch"]);
 
-        fixed.run(&with(&[folder, "--fix"])).exits(0).prints("Fixed 1 finding.");
+        fixed.run(&with(&[folder, "--fix"])).exits(0).prints("Fixed 1 finding in `");
         let tree = |project: &Project| [&["add", "--all"][..], &["write-tree"]].map(|step| project.git(step));
         assert_eq!(tree(&patched), tree(&fixed), "{folder}");
     }

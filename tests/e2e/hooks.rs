@@ -74,6 +74,16 @@ fn a_partly_staged_commit_is_judged_by_the_index_that_git_names() {
 }
 
 #[test]
+fn a_hook_that_fixes_stops_the_commit_until_the_fix_is_staged() {
+    let project = committed();
+    project.write("main.tf", bucket("new"));
+    let arguments = ["--hook", "--fix", "--select=refactoring"];
+    project.run(&arguments).exits(1).prints("Fixed 1 finding");
+    project.git(&["add", "."]);
+    project.run(&arguments).exits(0).omits("Fixed");
+}
+
+#[test]
 fn a_push_is_judged_by_its_commits_whatever_is_checked_out() {
     let project = committed();
     project.git(&["switch", "--quiet", "--create", "topic"]);

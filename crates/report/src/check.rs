@@ -4,7 +4,7 @@ use std::path::Path;
 
 use infralint_core::eval::Project;
 use infralint_core::scan::{Location, Position, RepoPath, Revision};
-use infralint_core::{Finding, Linter, Report};
+use infralint_core::{Finding, FixedFile, Linter, Report};
 
 use crate::{Sifted, Terminal, escape, list};
 
@@ -22,6 +22,8 @@ pub struct Check<'a> {
     pub baseline: Option<&'a Sifted>,
     /// How many findings `--fix` mended.
     pub fixed: usize,
+    /// The files that it wrote.
+    pub written: &'a [FixedFile],
     /// The project's top, from the root of its git repository.
     pub prefix: &'a RepoPath,
     /// The folder where the reader is, as an absolute path.

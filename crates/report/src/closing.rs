@@ -57,7 +57,8 @@ impl Check<'_> {
             remarks.push("infralint crashed, so findings may be missing.".to_owned());
         }
         if self.fixed > 0 {
-            remarks.push(format!("Fixed {}.", count(self.fixed, "finding")));
+            let files = some_of(self.written.iter().map(|file| format!("`{}`", file.path)));
+            remarks.push(format!("Fixed {} in {files}.", count(self.fixed, "finding")));
         }
         let fixable = self.report.findings.iter().filter(|finding| finding.fix.is_some()).count();
         if fixable > 0 {

@@ -18,6 +18,12 @@ pub(super) fn read(path: &Path) -> Result<Baseline, Failure> {
 }
 
 pub(super) fn write(path: &Path, findings: &[&Finding], session: &Session) -> Result<Baseline, Failure> {
+    // The file is not parsed, since one with a merge conflict in it is well worth replacing.
+    let holds_other_text = |text: String| !text.trim().is_empty() && !text.contains("\"findings\"");
+    if path.is_file() && holds_other_text(read_text(path)?) {
+        return Err(Failure::new(format!("{} is not a baseline, so it is not overwritten", path.display()))
+            .help("give `--write-baseline` a file of its own, such as infralint-baseline.json"));
+    }
     let baseline = Baseline::of(findings.iter().copied());
     std::fs::write(path, baseline.to_text())
         .map_err(|error| Failure::new(format!("cannot write {}: {error}", path.display())))?;

@@ -14,7 +14,7 @@ pub(super) fn write(files: &[FixedFile], top: &Top) -> Result<(), Failure> {
     let on_disk = |file: &FixedFile| std::fs::read_to_string(top.dir().join(file.path.as_str())).ok();
     if let Some(file) = files.iter().find(|file| on_disk(file) != file.old) {
         return Err(Failure::new(format!("{} on disk is not the file that was checked", file.path))
-            .help("no file was changed; run again, or see the fixes with `--diff`"));
+            .help("no file was changed; stage it if git does not track it, and run again"));
     }
     Ok(files.iter().try_for_each(|file| top.write(&file.path, &file.new))?)
 }

@@ -10,7 +10,7 @@ use std::mem::ManuallyDrop;
 
 use infralint_core::eval::Project;
 use infralint_core::scan::RepoPath;
-use infralint_core::{Finding, Report};
+use infralint_core::{Finding, FixedFile, Report};
 use infralint_report::{Base, Baseline, Check, Sifted};
 
 pub(super) use self::args::Args;
@@ -44,7 +44,7 @@ pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
     }
     let head = ManuallyDrop::new(head);
     let mut report = ManuallyDrop::new(workspace.linter.check(&head, base_project));
-    run.report(&head, &mut report, 0)
+    run.report(&head, &mut report, 0, &[])
 }
 
 /// A check whose options are resolved and whose base is evaluated.
@@ -78,10 +78,18 @@ impl Run<'_> {
             return Ok(self.status(fixed.mended.iter().chain(&fixed.report.findings)));
         }
         fix::write(&fixed.files, top)?;
-        self.report(&fixed.project, &mut fixed.report, fixed.mended.len())
+        let status = self.report(&fixed.project, &mut fixed.report, fixed.mended.len(), &fixed.files)?;
+        // What was just written is not staged, so the commit must not go ahead without it.
+        Ok(if self.args.hook && !fixed.files.is_empty() { Status::Findings } else { status })
     }
 
-    fn report(&self, head: &Project, report: &mut Report, fixed: usize) -> Result<Status, Failure> {
+    fn report(
+        &self,
+        head: &Project,
+        report: &mut Report,
+        fixed: usize,
+        written: &[FixedFile],
+    ) -> Result<Status, Failure> {
         let sifted = self.sift(report)?;
         report.findings.retain(|finding| self.scope.is_touched_by(finding));
 
@@ -93,6 +101,7 @@ impl Run<'_> {
             base: self.base,
             baseline: sifted.as_ref(),
             fixed,
+            written,
             prefix: &self.workspace.top.prefix(),
             current_folder: &std::env::current_dir().unwrap_or_default(),
             terminal: console.output(),
