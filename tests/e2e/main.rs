@@ -11,7 +11,6 @@ mod fix;
 mod formats;
 mod hooks;
 mod incremental;
-mod incremental;
 mod init;
 mod inspect;
 mod limits;
