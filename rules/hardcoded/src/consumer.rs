@@ -50,6 +50,11 @@ impl<'a> Consumer<'a> {
         self.instance.map_or("", Instance::kind)
     }
 
+    /// Whether `ignore_changes` covers a dotted path, so that its value is only a first one.
+    pub(crate) fn ignores(&self, path: &str) -> bool {
+        self.instance.is_some_and(|instance| instance.lifecycle.ignored.covers(path))
+    }
+
     /// Its address within its module, such as `aws_vpc.main` or `module.network`.
     pub(crate) fn name(&self) -> String {
         match self.instance {

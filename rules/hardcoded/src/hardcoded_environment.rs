@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use infralint_core::eval::Project;
 use infralint_core::expr::HopKind;
-use infralint_core::layout::names::{is_environment_key, mentions, mentions_of, same_environment};
+use infralint_core::layout::names::{is_environment_key, mentions, mentions_of, same_environment, tier_of};
 use infralint_core::syntax::Name;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use regex::RegexBuilder;
@@ -27,7 +27,10 @@ impl Rule for HardcodedEnvironment {
         let names: BTreeSet<_> = modules.values().flat_map(|reach| &reach.environments).collect();
         let words = names.iter().fold(STEMS.to_owned(), |words, name| format!("{words}|{}", regex::escape(name)));
         let Ok(words) = RegexBuilder::new(&words).case_insensitive(true).build() else { return };
-        let literals = fixed_literals(project, &modules, |_, _, text| words.is_match(text));
+        let literals = fixed_literals(project, &modules, |consumer, path, text| {
+            // Whose state may be read is for `cross-environment-reference` to say.
+            words.is_match(text) && consumer.kind() != "terraform_remote_state" && !consumer.ignores(&path.join("."))
+        });
         by_block(&literals).filter_map(|block| judge(&block)).for_each(|finding| context.report(finding));
     }
 }
@@ -36,7 +39,7 @@ impl Rule for HardcodedEnvironment {
 fn judge(block: &[&Fixed<'_>]) -> Option<Finding> {
     let mut named = Vec::new();
     for literal in block {
-        for environment in &literal.reach.environments {
+        for environment in literal.reach.environments.iter().filter(|name| !is_product(literal, name)) {
             named
                 .extend(mentions_in(&literal.location, environment).into_iter().map(|at| (*literal, *environment, at)));
         }
@@ -60,6 +63,11 @@ fn judge(block: &[&Fixed<'_>]) -> Option<Finding> {
     Some(literal.cite(finding))
 }
 
+/// Production sometimes goes by the product's name, which then names everything: the module's folder too.
+fn is_product(literal: &Fixed<'_>, environment: &str) -> bool {
+    tier_of(environment).is_none() && literal.reach.folder.module.folder.as_str().contains(environment)
+}
+
 fn is_leak(literal: &Fixed<'_>, environment: &Name, mention: &Mention<'_>) -> bool {
     let is_named = |name: &Name| same_environment(name, environment);
     let is_evaluated = literal.reach.evaluations.iter().filter_map(|evaluation| evaluation.environment()).any(is_named);
@@ -71,6 +79,7 @@ fn is_leak(literal: &Fixed<'_>, environment: &Name, mention: &Mention<'_>) -> bo
     others.any(|used| {
         arrives_alone(used, mention.token)
             && !used.path.iter().any(|name| is_prose(name))
+            && !mention.token.contains("placeholder")
             && !is_slot(used)
             && !is_declared(used, mention, environment)
             && !is_gated(used)
@@ -119,7 +128,7 @@ fn is_gated(used: &Use<'_>) -> bool {
             HopKind::Literal => !mentions(hop.location.text()).is_empty(),
             _ => false,
         });
-        tests_environment && value.as_number().is_some()
+        tests_environment && value.len().is_none()
     })
 }
 
@@ -247,6 +256,11 @@ resource "aws_lambda_function" "main" {
   image_uri   = "us-docker.pkg.dev/shop/images/product-api"
   environment { variables = { NODE_ENV = "production", QUEUE = "jobs-staging" } }
 }
+resource "aws_athena_named_query" "main" { query = "SELECT 1 -- as in orders_prod" }
+resource "azurerm_api_management_api_policy" "main" { xml_content = "<!-- api.dev.shop.org -->" }
+resource "azurerm_network_security_rule" "main" { source_address_prefix = "AzureDevOps" }
+resource "google_project_iam_member" "main" { member = "serviceAccount:service-1@serverless-robot-prod.iam.gserviceaccount.com" }
+resource "aws_ssm_parameter" "main" { value = "dev-,test-" }
 resource "aws_api_gateway_stage" "main" { stage_name = "prod" }
 resource "azurerm_linux_web_app_slot" "main" { name = "dev" }"#;
         expect(HardcodedEnvironment, &deployed_twice(body));

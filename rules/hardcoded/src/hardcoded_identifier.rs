@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
 use infralint_core::eval::Project;
@@ -42,7 +42,16 @@ impl Rule for HardcodedIdentifier {
         let mut literals =
             fixed_literals(project, &modules, |_, _, text| accounts.contains(text) || IDENTIFIER.is_match(text));
         literals.retain(|literal| literal.reaches_several() && !literal.first().path.iter().any(|name| is_prose(name)));
-        by_block(&literals).filter_map(|block| judge(&block, &accounts)).for_each(|finding| context.report(finding));
+
+        // One variable mends every use of an id in a module.
+        let mut faults: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (literal, id) in by_block(&literals).flat_map(|block| identifiers_in(&block, &accounts)) {
+            faults
+                .entry((&literal.reach.folder.module.folder, id.location.text().to_owned()))
+                .or_default()
+                .push((literal, id));
+        }
+        faults.values().for_each(|places| context.report(finding(places)));
     }
 }
 
@@ -52,32 +61,33 @@ struct Identifier {
     is_account: bool,
 }
 
-fn judge(block: &[&Fixed<'_>], accounts: &BTreeSet<Arc<str>>) -> Option<Finding> {
-    let found =
-        block.iter().flat_map(|literal| identifiers(literal, accounts).into_iter().map(move |id| (literal, id)));
+fn finding(places: &[(&Fixed<'_>, Identifier)]) -> Finding {
+    let (literal, id) = &places[0];
+    let (argument, block) = (literal.first().argument(), literal.first().consumer.name());
+    let message = format!("`{argument}` of `{block}` is tied to one {} wherever this module is deployed", id.noun);
+    let finding = Finding::new(id.location.clone(), message)
+        .help("Take the id as a variable that each environment sets, or look it up with a data source.");
+    literal.cite(places.iter().fold(finding, |finding, (_, other)| finding.related(other.location.clone(), "and here")))
+}
+
+fn identifiers_in<'a, 'b>(block: &[&'a Fixed<'b>], accounts: &BTreeSet<Arc<str>>) -> Vec<(&'a Fixed<'b>, Identifier)> {
+    let found = block.iter().flat_map(|literal| identifiers(literal, accounts).into_iter().map(|id| (*literal, id)));
     let mut found: Vec<_> = found.collect();
     // A block that lists the project's accounts, such as a registry's policy, is about all of them.
     let listed: BTreeSet<_> = found.iter().filter(|(_, id)| id.is_account).map(|(_, id)| id.location.text()).collect();
     if listed.len() > 1 {
         found.retain(|(_, id)| !id.is_account);
     }
-    let ((literal, id), others) = found.split_first()?;
-    let used = literal.first();
-    let (argument, block) = (used.argument(), used.consumer.name());
-    let message = format!("`{argument}` of `{block}` is tied to one {} wherever this module is deployed", id.noun);
-    let finding = Finding::new(id.location.clone(), message)
-        .help("Take the id as a variable that each environment sets, or look it up with a data source.");
-    let finding =
-        others.iter().fold(finding, |finding, (_, other)| finding.related(other.location.clone(), "and here"));
-    Some(literal.cite(finding))
+    found
 }
 
 fn identifiers(literal: &Fixed<'_>, accounts: &BTreeSet<Arc<str>>) -> Vec<Identifier> {
     let (location, used) = (&literal.location, literal.first());
     // A project's id is often the product's name too, so it counts only where a project is expected.
     let takes_project = used.path.last().is_some_and(|name| name.ends_with("project") || name.ends_with("project_id"));
-    if takes_project && accounts.contains(&used.text) && location.text().trim_matches('"') == &*used.text {
-        return vec![Identifier { location: location.clone(), noun: "project", is_account: true }];
+    if takes_project && accounts.contains(&used.text) && location.text() == format!("\"{}\"", used.text) {
+        let inside_quotes = Range::new(location.range.start as usize + 1, location.range.end as usize - 1);
+        return vec![Identifier { location: location.file.at(inside_quotes), noun: "project", is_account: true }];
     }
     let identifier = |found: regex::Captures<'_>| {
         let (group, id) = IDENTIFIER.capture_names().flatten().find_map(|group| Some((group, found.name(group)?)))?;
@@ -160,6 +170,7 @@ mod tests {
         let body = r#"
 resource "aws_db_instance" "main" { monitoring_role_arn = "arn:aws:iam::271828182845:role/m" } # <- one account
 resource "aws_instance" "main" { ami = "ami-0c55b159cbfafe1f0" } # <- one machine image
+resource "aws_instance" "second" { ami = "ami-0c55b159cbfafe1f0" }
 resource "google_storage_bucket" "main" { project = "shop-271828182845" } # <- one project
 resource "google_project_iam_member" "main" { member = "ci@shop-481516234200.iam.gserviceaccount.com" } # <- one project
 resource "azurerm_role_assignment" "main" {

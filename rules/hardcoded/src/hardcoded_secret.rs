@@ -47,7 +47,7 @@ impl Search<'_, '_> {
             let label = value.get("name").filter(|_| matches!(&*key, "value" | "value_wo"));
             let length = self.path.len();
             self.path.extend([if length == 0 { "" } else { "." }, &key]);
-            if !self.consumer.instance.is_some_and(|instance| instance.lifecycle.ignored.covers(&self.path)) {
+            if !self.consumer.ignores(&self.path) {
                 self.descend(&entry, label.as_ref().and_then(Value::as_str).unwrap_or(&key));
             }
             self.path.truncate(length);
@@ -58,7 +58,10 @@ impl Search<'_, '_> {
         let inner = secrets_in(text);
         for found in &inner {
             let secret = &text[found.value.clone()];
-            if Evidence::of_name(found.name).is_met_by(secret) {
+            // Outside quotes and URLs, a word after `password=` is as likely to be code or prose.
+            let is_data = text[..found.value.start].ends_with(['"', '\'', ':'])
+                || secret.contains(|character: char| character.is_ascii_digit()) && !secret.contains('(');
+            if is_data && Evidence::of_name(found.name).is_met_by(secret) {
                 self.report(value, self.written_at(value, secret));
             }
         }
@@ -251,6 +254,7 @@ resource "aws_db_instance" "first" {
   password = "SECRET"
   lifecycle { ignore_changes = [password] }
 }
+resource "aws_instance" "main" { user_data = "connect(Password=current) # Password: stored elsewhere" }
 resource "aws_efs_file_system" "main" { creation_token = "a1b2c3d4e5" }
 resource "azurerm_key_vault_secret" "host" { value = "db.internal" }
 resource "aws_lambda_function" "main" {

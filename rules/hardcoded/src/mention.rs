@@ -4,14 +4,14 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use infralint_core::expr::assignments;
-use infralint_core::layout::names::{is_environment_key, mentions, mentions_of};
+use infralint_core::layout::names::{is_environment_key, mentions, mentions_of, same_environment, tier_of};
 use infralint_core::scan::{self, Location};
 use regex::Regex;
 
 /// Names whose values are written for people.
 static PROSE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)(description|comment|title|label|markdown|message|summary|text|subject|display_?name|documentation|notes?|purpose|runbook|sid)$",
+        r"(?i)(description|comment|title|label|markdown|message|summary|text|subject|display_?name|documentation|notes?|purpose|runbook|sid|examples?)$",
     )
 });
 
@@ -27,12 +27,13 @@ static NAMING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)(^|[_-])(env|environment|name|namespace|prefix|suffix|workspace|profiles?(_active)?)$")
 });
 
-/// Other people's names: devices, top-level domains, packages, options and services.
+/// Other people's names: devices, top-level domains, packages, options, services, their roles, and constants.
 static IDIOM: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?i)/dev/?$|/dev/(null|zero|u?random|std|tty|pts|shm|fd|tcp|udp|log$|kmsg|console|disk|mapper|loop|net/|fuse|kvm|root",
+        r"(?i)/dev/?$|/dev/(\./|null|zero|u?random|std|tty|pts|shm|fd|tcp|udp|log$|kmsg|console|disk|mapper|loop|net/|fuse|kvm|root",
         r"|(xv|[shv])d([a-z]{1,2}\d*)?\b|nvme|md\d|nvidia|dm-)|\.dev([/:]|$)|\bdev\.(azure|mysql)\.com|^--?[a-z-]+(=dev)?$",
-        r"|^(lib|python|ruby|php|postgresql|zlib|musl)[\w.+-]*-dev(el)?$|letsencrypt|starport-layer",
+        r"|^(lib|python|ruby|php|postgresql|zlib|musl)[\w.+-]*-dev(el)?$|dev(ops|tools|box|center|test)|letsencrypt|starport-layer|birdwatcher",
+        r"|^(serviceAccount:service)?-?\d*@.*\.gserviceaccount\.com|^arn:aws:iam::\d{12}:|(?-i:^[A-Z0-9_-]+$)",
     ))
 });
 
@@ -58,10 +59,10 @@ pub(crate) fn mentions_in<'a>(literal: &'a Location, environment: &str) -> Vec<M
                 && is_whole == Some(true)
                 && key.is_some_and(|key| takes_bare_name(key, spelling, environment))
         } else {
-            !IDIOM.is_match(token) && !key.is_some_and(is_prose) && !is_in_comment(source, word.start)
+            !IDIOM.is_match(token) && !key.is_some_and(is_prose) && !is_aside(source, word.start)
         };
         let location = literal.file.at(scan::Range::new(start + word.start, start + word.end));
-        is_meant.then_some(Mention { location, token, key })
+        (is_meant && !is_in_list(source, &word, environment)).then_some(Mention { location, token, key })
     };
     mentions_of(source, environment).into_iter().filter_map(mention).collect()
 }
@@ -75,7 +76,10 @@ pub(crate) fn is_prose(name: &str) -> bool {
 pub(crate) fn token_around(text: &str, word: &Range<usize>) -> Range<usize> {
     let is_inside = |character: char| !character.is_whitespace() && !"\"'`,;|()[]{}<>\\".contains(character);
     let start = text[..word.start].trim_end_matches(is_inside).len();
-    let token = start..text.len() - text[word.end..].trim_start_matches(is_inside).len();
+    let end = text.len() - text[word.end..].trim_start_matches(is_inside).len();
+    // A full stop or colon straight after the word ends a sentence, unless an interpolation follows.
+    let ends_sentence = matches!(&text[word.end..end], "." | ":") && text[end..].starts_with(char::is_whitespace);
+    let token = start..if ends_sentence { word.end } else { end };
     // In a script's `NAME=value`, the value stands alone.
     match text[start..word.start].rfind('=').filter(|_| !text[start..].starts_with('-')) {
         Some(sign) => start + sign + 1..token.end,
@@ -89,7 +93,7 @@ fn is_distinctive(spelling: &str, environment: &str) -> bool {
     let is_own = spelling.eq_ignore_ascii_case(environment);
     match mentions(spelling).first() {
         Some(mention) => mention.name != "test" && (is_own || !is_ordinary),
-        None => is_own && infralint_core::layout::names::tier_of(spelling).is_none(),
+        None => is_own && tier_of(spelling).is_none(),
     }
 }
 
@@ -111,9 +115,23 @@ fn key_of(literal: &Location, token: Range<usize>) -> Option<(&str, bool)> {
     Some((holder.name, holder.value == token))
 }
 
-fn is_in_comment(source: &str, at: usize) -> bool {
-    let line = source[..at].rsplit('\n').next().unwrap_or_default().trim_start();
-    line.starts_with('#') || line.starts_with("// ") || line.contains(" # ")
+/// Whether a place is in a comment of a script, a query or an XML document, or is the target of a Markdown link.
+fn is_aside(source: &str, at: usize) -> bool {
+    let before = &source[..at];
+    let line = before.rsplit('\n').next().unwrap_or_default().trim_start();
+    let is_open = |opening: &str, closing: &str| before.rfind(opening) > before.rfind(closing);
+    ["#", "// ", "-- "].iter().any(|sign| line.starts_with(sign))
+        || [" # ", " -- "].iter().any(|sign| line.contains(sign))
+        || is_open("<!--", "-->")
+        || is_open("](", ")")
+}
+
+/// Whether the same string names another environment close by, as `dev-,test-` does.
+fn is_in_list(source: &str, word: &Range<usize>, environment: &str) -> bool {
+    let start = source[..word.start].rfind(['"', '\n', ' ']).map_or(0, |at| at + 1);
+    let end = source[word.end..].find(['"', '\n', ' ']).map_or(source.len(), |at| word.end + at);
+    let list = &source[start..end];
+    list.contains([',', '|']) && mentions(list).iter().any(|other| !same_environment(other.name, environment))
 }
 
 fn pattern(source: &str) -> Regex {

@@ -5,9 +5,6 @@ use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 
 use crate::immutables::immutables;
 
-/// Arguments whose purpose is to replace their resource.
-const TRIGGERS: [&str; 3] = ["triggers", "triggers_replace", "keepers"];
-
 /// Types that are revised by replacing them, which stops nothing that runs.
 const REVISED: [&str; 7] = [
     "aws_api_gateway_deployment",
@@ -35,7 +32,7 @@ impl Rule for FloatingImmutable {
         let is_judged =
             |instance: &&Instance| !instance.attributes.is_wholly_known() && !REVISED.contains(&instance.kind());
         for instance in evaluation.instances.iter().filter(is_judged) {
-            let mut arguments = immutables(instance).into_iter().filter(|(path, _)| !TRIGGERS.contains(&path.as_str()));
+            let mut arguments = immutables(instance).into_iter();
             let floating = arguments.find_map(|(path, value)| Some((drift_in(evaluation, &value)?, path, value)));
             let Some((drift, path, value)) = floating else { continue };
             let (name, root) = (&instance.address.resource, path.split('.').next().unwrap_or(&path));

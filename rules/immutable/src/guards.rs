@@ -19,11 +19,12 @@ pub(crate) fn is_guarded(evaluation: &Evaluation, instance: &Instance) -> bool {
         || instance.kind().starts_with("azurerm_") && evaluation.summary(Locks::of).covers(evaluation, instance, 0)
 }
 
-/// Whether an instance is a copy of another, which holds the data.
-pub(crate) fn is_replica(instance: &Instance) -> bool {
-    markers(instance.kind(), Purpose::Replica).iter().any(|marker| {
-        instance.get(marker.attribute).is_some_and(|value| value.to_text().is_none_or(|text| marker.is_on(&text)))
-    })
+/// Whether an instance can be made again with no loss: a copy of another, or a table of Terraform's locks.
+pub(crate) fn is_disposable(instance: &Instance) -> bool {
+    instance.get("hash_key").is_some_and(|key| key.as_str() == Some("LockID"))
+        || markers(instance.kind(), Purpose::Replica).iter().any(|marker| {
+            instance.get(marker.attribute).is_some_and(|value| value.to_text().is_none_or(|text| marker.is_on(&text)))
+        })
 }
 
 /// What a deployment's Azure locks are on. A lock covers everything inside its scope.

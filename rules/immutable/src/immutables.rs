@@ -4,13 +4,16 @@ use infralint_core::catalog::{Replacement, Resource, resource};
 use infralint_core::eval::Instance;
 use infralint_core::expr::Value;
 
-/// Each argument that is set, forces replacement and is not under `ignore_changes`, by dotted path.
+/// Arguments whose purpose is to replace their resource.
+const TRIGGERS: [&str; 3] = ["triggers", "triggers_replace", "keepers"];
+
+/// Each argument that is set and would force an unwanted replacement, by dotted path.
 pub(crate) fn immutables(instance: &Instance) -> Vec<(String, Value)> {
     let mut found = Vec::new();
     if let Some(schema) = resource(instance.kind(), instance.provider_major) {
         gather(schema, &instance.attributes, "", &mut found);
     }
-    found.retain(|(path, _)| !instance.lifecycle.ignored.covers(path));
+    found.retain(|(path, _)| !instance.lifecycle.ignored.covers(path) && !TRIGGERS.contains(&path.as_str()));
     found
 }
 

@@ -1,11 +1,11 @@
 use infralint_core::catalog::{Replacement, Role, role};
 use infralint_core::eval::{Evaluation, Instance};
-use infralint_core::expr::{Symbol, constant};
+use infralint_core::expr::{HopKind, Symbol, Value, constant};
 use infralint_core::plan::AttributeChange;
 use infralint_core::syntax::Name;
 use infralint_core::{Change, Config, Context, Finding, Metadata, Rule, Severity};
 
-use crate::guards::{is_guarded, is_replica};
+use crate::guards::{is_disposable, is_guarded};
 use crate::immutables::immutables;
 use crate::parameters::parameter_of;
 use crate::production::counts_as_production;
@@ -24,7 +24,7 @@ impl Rule for ParameterisedImmutable {
         }
         for instance in &evaluation.instances {
             let Some(noun) = precious(instance, context.config()) else { continue };
-            if is_guarded(evaluation, instance) || is_replica(instance) {
+            if is_guarded(evaluation, instance) || is_disposable(instance) {
                 continue;
             }
             let fed = immutables(instance).into_iter().find_map(|(path, value)| {
@@ -37,7 +37,8 @@ impl Rule for ParameterisedImmutable {
             );
             let finding = Finding::new(instance.location(), message)
                 .help("Add `lifecycle { prevent_destroy = true }`, so that a mistyped value stops the plan.");
-            context.report(finding.trail(&value).instance(evaluation, instance));
+            let severity = if is_pressing(evaluation, instance, &value) { Severity::Warning } else { Severity::Note };
+            context.report(finding.severity(severity).trail(&value).instance(evaluation, instance));
         }
     }
 
@@ -72,6 +73,16 @@ fn precious(instance: &Instance, config: &Config) -> Option<&'static str> {
     (role == Some(Role::Network) || config.is_stateful(&instance.address)).then(|| role.map_or("resource", Role::noun))
 }
 
+/// Whether the loss would be lasting, and the setting is known to be production's. A root with no environment and no
+/// var-file for it may be anything, and its variables are as much part of the code as its resources.
+fn is_pressing(evaluation: &Evaluation, instance: &Instance, value: &Value) -> bool {
+    let is_in_var_file = || value.deep_origin().hops().iter().any(|hop| matches!(hop.kind, HopKind::VarFile(_)));
+    !matches!(role(instance.kind()), Some(Role::Queue | Role::Cache))
+        && !value.symbols().iter().any(|symbol| matches!(symbol, Symbol::Input(_)))
+        && !instance.address.is_symbolic()
+        && (evaluation.environment().is_some() || is_in_var_file())
+}
+
 /// The unset variable that has taken the place of a known, immutable value.
 fn new_input(head: &Evaluation, attribute: &AttributeChange) -> Option<Name> {
     if attribute.forces == Replacement::No || attribute.forces == Replacement::Unknown || attribute.old.is_null() {
@@ -95,7 +106,8 @@ not looking at the resource. A guard turns that plan into an error.
 
 The rule covers stateful resources and networks in production, in shared roots and in roots with no environment. It stays \
 quiet under `prevent_destroy`, deletion protection, an Azure lock or `ignore_changes`; where a validation pins the value; and \
-on variables that only name the environment, region or project.
+on variables that only name the environment, region or project, or list the keys of a `for_each`. It is only a note for \
+queues and caches, for a variable with no committed value, and in a root with no environment unless a var-file sets it.
 
 With `--base` it also fires, guarded or not, when a known value is replaced by a variable that nothing in the repository \
 sets, since nobody can then see in review whether the value is still the same.";
@@ -145,6 +157,7 @@ resource "aws_dynamodb_table" "main" { # <- `var.setting` would replace the data
 }
 resource "google_storage_bucket" "main" { name = "files-${var.setting}" } # <- bucket
 resource "azurerm_storage_account" "main" { name = var.setting } # <-
+resource "aws_sqs_queue" "main" { name = var.setting } # <- note
 module "network" {
   source = "./network"
   range  = "10.0.0.0/16"
@@ -169,6 +182,13 @@ variable "engine" {
   }
 }
 resource "aws_s3_bucket" "named" { bucket = "${var.project_name}-${var.aws_region}" }
+variable "images" { default = ["api", "web"] }
+variable "owner" { default = { application = "shop", team = "sales" } }
+resource "aws_s3_bucket" "owned" { bucket = var.owner.application }
+resource "aws_ecr_repository" "each" {
+  for_each = toset(var.images)
+  name     = "shop/${each.key}"
+}
 resource "aws_db_instance" "pinned" { engine = var.engine }
 resource "aws_s3_bucket" "ignored" {
   bucket = var.setting

@@ -1,6 +1,6 @@
 //! The variables by which someone can change a value without seeing its resource.
 
-use infralint_core::address::ModuleAddress;
+use infralint_core::address::{Key, ModuleAddress};
 use infralint_core::eval::{Evaluation, Instance, ModuleInstance};
 use infralint_core::expr::{Hop, HopKind, Symbol, Value};
 use infralint_core::layout::names::{is_environment_key, same_environment};
@@ -39,6 +39,9 @@ const QUALIFIERS: [&str; 8] = ["abbr", "abbreviation", "code", "id", "long", "na
 /// The first variable that feeds `value` and is a free setting: given outright, not pinned by a validation, and not
 /// merely the name of the environment, region or project.
 pub(crate) fn parameter_of(evaluation: &Evaluation, instance: &Instance, value: &Value) -> Option<Name> {
+    if follows_key(instance, value) {
+        return None;
+    }
     let modules = std::iter::successors(Some(instance.address.module.clone()), ModuleAddress::parent);
     let modules: Vec<_> = modules.filter_map(|address| evaluation.module(&address)).collect();
     let hops = value.deep_origin().hops();
@@ -51,12 +54,23 @@ pub(crate) fn parameter_of(evaluation: &Evaluation, instance: &Instance, value: 
         let mut aliases = variables.iter().filter(|other| other.value == variable.value);
         let environment = variable.value.as_str().zip(evaluation.environment());
         aliases.any(|alias| names_identity(alias.name))
+            || variable.gives_only_identity(&hops)
             || environment.is_some_and(|(text, name)| same_environment(text, name))
     };
     variables
         .iter()
         .find(|variable| variable.is_given_outright() && !is_identity(variable))
         .map(|variable| variable.name.clone())
+}
+
+/// A name made of a `for_each` key changes only when an instance is added or removed, which is what the edit says.
+fn follows_key(instance: &Instance, value: &Value) -> bool {
+    let mut keys = instance.address.module.steps().iter().map(|step| &step.key).chain([&instance.address.key]);
+    keys.any(|key| match key {
+        Key::Name(key) => value.as_str().is_some_and(|text| text.contains(&**key)),
+        Key::Unknown => !value.is_wholly_known(),
+        _ => false,
+    })
 }
 
 struct Variable<'a> {
@@ -84,6 +98,17 @@ impl<'a> Variable<'a> {
         let is_source =
             |hop: &&Hop| matches!(hop.kind, HopKind::Variable(_) | HopKind::Attribute(_) | HopKind::Output(_));
         hops.iter().filter(is_source).count() == 1
+    }
+
+    /// Whether it is an object from which these hops take only entries such as `application` or `region`.
+    fn gives_only_identity(&self, hops: &[Hop]) -> bool {
+        let mut taken = Vec::new();
+        self.value.for_each_leaf(&mut |path, leaf| {
+            if leaf.origin().trail().last().is_some_and(|literal| hops.contains(literal)) {
+                taken.push(path.last().is_some_and(|key| names_identity(key)));
+            }
+        });
+        !taken.is_empty() && !taken.contains(&false)
     }
 
     fn is_pinned(&self) -> bool {
@@ -114,6 +139,7 @@ fn names_identity(name: &str) -> bool {
         |word: &str| IDENTITY.contains(&word) || word.strip_suffix('s').is_some_and(|one| IDENTITY.contains(&one));
     match (words.next(), words.next()) {
         (Some("account"), Some("storage" | "cosmos" | "cosmosdb" | "service")) => false,
+        _ if ["env_", "location_", "region_"].iter().any(|start| lower.starts_with(start)) => true,
         (word, _) => is_environment_key(name) || word.is_some_and(is_identity),
     }
 }

@@ -4,11 +4,14 @@ use infralint_core::expr::Value;
 use infralint_core::scan::Location;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 
-use crate::guards::{is_guarded, is_replica};
+use crate::guards::{is_disposable, is_guarded};
 use crate::production::counts_as_production;
 
 /// Types whose data lies in databases that are resources of their own.
 const HOSTS: [&str; 3] = ["azurerm_mssql_server", "azurerm_sql_server", "google_spanner_instance"];
+
+const SCRATCH: [&str; 10] =
+    ["build", "cache", "caches", "cloudbuild", "function", "functions", "lambda", "scratch", "temp", "tmp"];
 
 const PREVENT_DESTROY: &str = "`lifecycle { prevent_destroy = true }`";
 
@@ -27,7 +30,7 @@ impl Rule for UnprotectedStateful {
         for instance in &evaluation.instances {
             let finding = match role(instance.kind()) {
                 Some(Role::Database) if holds_records(instance) => Some(database(instance)),
-                Some(Role::Bucket) => bucket(instance),
+                Some(Role::Bucket) if !is_scratch(instance) => bucket(instance),
                 _ => None,
             };
             if let Some(finding) = finding.filter(|_| !is_guarded(evaluation, instance)) {
@@ -63,10 +66,14 @@ fn bucket(instance: &Instance) -> Option<Finding> {
 
 /// Replicas, tables of locks and tables whose items expire can all be made again.
 fn holds_records(instance: &Instance) -> bool {
-    let is_lock_table = instance.get("hash_key").is_some_and(|key| key.as_str() == Some("LockID"));
     let is_on = |path| instance.get(path).is_some_and(|value| value.as_bool() != Some(false));
     let is_cache = is_on("ttl.enabled") && !is_on("point_in_time_recovery.enabled");
-    !is_replica(instance) && !is_lock_table && !is_cache && !HOSTS.contains(&instance.kind())
+    !is_disposable(instance) && !is_cache && !HOSTS.contains(&instance.kind())
+}
+
+/// Whether its label says that a bucket holds only what a build or a query makes.
+fn is_scratch(instance: &Instance) -> bool {
+    instance.address.resource.name.split(['_', '-']).any(|word| SCRATCH.contains(&word))
 }
 
 /// The argument that is known to turn this on.
@@ -91,7 +98,8 @@ plan it is easily approved. A guard makes it fail instead: the database's own de
 Azure lock. A bucket refuses to be deleted while it holds objects, unless `force_destroy` is on.
 
 The rule covers production, shared roots and roots with no environment, each with its own inputs. It stays quiet where the \
-provider protects by default or the setting is unknown, and on replicas, lock tables and tables whose items expire.";
+provider protects by default or the setting is unknown, and on replicas, lock tables, tables whose items expire, and \
+buckets labelled as caches or as holding builds.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -150,6 +158,7 @@ resource "aws_db_instance" "unknown" { deletion_protection = var.protected }
 resource "aws_db_instance" "replica" { replicate_source_db = aws_db_instance.unknown.arn }
 resource "aws_dynamodb_table" "locks" { hash_key = "LockID" }
 resource "aws_s3_bucket" "plain" {}
+resource "aws_s3_bucket" "build_cache" { force_destroy = true }
 resource "google_sql_database_instance" "by_default" {}
 resource "azurerm_mssql_server" "main" {}
 resource "azurerm_mssql_database" "main" { server_id = azurerm_mssql_server.main.id }
