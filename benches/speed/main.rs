@@ -15,6 +15,10 @@ use rayon::prelude::*;
 use crate::generate::Size;
 use crate::measure::{Cost, median};
 
+// The floor is measured with the allocator that infralint has.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const INFRALINT: &str = env!("CARGO_BIN_EXE_infralint");
 const RUNS: usize = 7;
 
