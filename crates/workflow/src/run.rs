@@ -52,6 +52,10 @@ pub struct Run {
     pub var_files: Vec<Setting<RepoPath>>,
     /// Each `-backend-config` of this command, or else of the job's latest `init` in this folder.
     pub backend_configs: Vec<Setting<BackendConfig>>,
+    /// The names that it gives with `-var`, sorted. Applying a saved plan has none: see the job's `plan`.
+    pub variables: Vec<String>,
+    /// The names that `TF_VAR_` variables in force give, sorted.
+    pub environment_variables: Vec<String>,
     /// The workspace, if the job selects one.
     pub workspace: Option<Setting<String>>,
     /// The job. `None` for a script read by itself.

@@ -141,6 +141,8 @@ impl<'a> Runner<'a> {
             is_recursive: false,
             var_files: Vec::new(),
             backend_configs: Vec::new(),
+            variables: Vec::new(),
+            environment_variables: Vec::new(),
             workspace: None,
             job: self.job.clone(),
         });

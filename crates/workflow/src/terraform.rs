@@ -1,5 +1,7 @@
 //! From the words of a Terraform, OpenTofu or Terragrunt command to a [`Run`].
 
+use std::collections::BTreeSet;
+
 use infralint_scan::{Location, Range, RepoPath};
 
 use crate::disk::{self, WORKSPACE};
@@ -192,6 +194,8 @@ impl Runner<'_> {
             is_recursive: line.is_recursive,
             var_files: var_files.iter().map(|file| self.file_setting(&folder, file)).collect(),
             backend_configs: backend_configs.iter().map(|config| self.backend_setting(&folder, config)).collect(),
+            variables: names(values("var").iter().filter_map(|pair| Some(pair.text.split_once('=')?.0))),
+            environment_variables: names(state.variables().filter_map(|(name, _)| name.strip_prefix("TF_VAR_"))),
             workspace: state.nonempty_variable("TF_WORKSPACE").or_else(selected).map(Word::setting),
             job: self.job.clone(),
         };
@@ -236,6 +240,11 @@ fn folder_of(tool: Tool, program: &Word, line: &CommandLine<'_>, state: &State) 
         (None, Some(option)) => option.with(UNKNOWN),
         (None, None) => state.folder.clone(),
     }
+}
+
+fn names<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let known: BTreeSet<&str> = names.map(str::trim).filter(|name| is_known(name)).collect();
+    known.into_iter().map(str::to_owned).collect()
 }
 
 /// The subcommand, followed by what `TF_CLI_ARGS` and its like add to it.

@@ -135,3 +135,12 @@ fn scripts_by_themselves_have_unknown_arguments() {
     assert_eq!(arguments, [Some("-lock=false"), Some("a.b[\"c\"]"), None]);
     assert_eq!(runs[3].location.to_string(), "bin/rename.sh:2:3");
 }
+
+#[test]
+fn names_the_variables_that_a_command_sets() {
+    let script =
+        "export TF_VAR_token=$SECRET TF_CLI_ARGS_plan='-var size=1'\nterraform plan -var \"tag=$SHA\" -var=$PAIR";
+    let run = &read(&[(WORKFLOW, &running(script))]).runs[0];
+    assert_eq!(run.variables, ["size", "tag"]);
+    assert_eq!(run.environment_variables, ["token"]);
+}
