@@ -170,6 +170,12 @@ impl AttributePath {
     }
 }
 
+impl From<Vec<Key>> for AttributePath {
+    fn from(steps: Vec<Key>) -> Self {
+        Self(steps)
+    }
+}
+
 impl fmt::Display for AttributePath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let is_word = |name: &str| !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || it == '_');

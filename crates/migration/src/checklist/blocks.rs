@@ -1,0 +1,133 @@
+//! The `import`, `removed` and `moved` blocks that take objects across.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use infralint_core::address::{Endpoint, InstanceAddress, Key, ModuleAddress, ModuleStep, quote};
+use infralint_core::eval::{Evaluation, Instance};
+use rustc_hash::FxHashSet;
+
+use super::survey::{Survey, turn};
+use super::{Language, Step, Way, commands};
+use crate::handover::import_ids;
+use crate::{Likeness, Owner};
+
+/// An old instance and its new place.
+pub(super) type Pair<'a, 'b> = (&'a Instance, &'b Owner<'a>);
+
+/// What one legacy deployment, given by its index among the hand-overs, hands to one new deployment.
+type Shipments<'a, 'b> = BTreeMap<usize, Vec<Pair<'a, 'b>>>;
+
+/// For each new deployment in turn: everything that it takes in, so that its one apply creates nothing that exists, and
+/// then what the legacy roots can release.
+pub(super) fn all(survey: &Survey<'_>) -> Vec<Step> {
+    let mut arrivals: BTreeMap<_, (&Evaluation, Shipments<'_, '_>)> = BTreeMap::new();
+    for (index, handover) in survey.handovers.iter().enumerate() {
+        for (instance, owner) in handover.transfers.iter().filter_map(|it| Some((it.instance, it.owner()?))) {
+            if Way::of(handover, owner).is_some() && !instance.address.is_symbolic() && !owner.address.is_symbolic() {
+                let key = (turn(owner.evaluation), survey.name(owner.evaluation));
+                let (_, shipments) = arrivals.entry(key).or_insert((owner.evaluation, Shipments::new()));
+                shipments.entry(index).or_default().push((instance, owner));
+            }
+        }
+    }
+
+    let mut steps = Vec::new();
+    let mut departures: Vec<_> = survey.handovers.iter().map(|handover| Departures::new(handover.old)).collect();
+    for (new, shipments) in arrivals.into_values() {
+        steps.extend(survey.arrivals(new, &shipments));
+        for (index, pairs) in shipments.iter().filter(|(index, _)| !survey.handovers[**index].shares_state_with(new)) {
+            steps.extend(survey.departure(survey.handovers[*index].old, departures[*index].release(pairs)));
+        }
+    }
+    steps
+}
+
+/// Which of a legacy deployment's instances have a new owner by now.
+struct Departures<'a> {
+    remaining: Vec<&'a InstanceAddress>,
+    /// Those whose block cannot be released until more of its instances follow.
+    waiting: Vec<&'a InstanceAddress>,
+}
+
+impl<'a> Departures<'a> {
+    fn new(old: &'a Evaluation) -> Self {
+        Self { remaining: old.instances.iter().map(|instance| &instance.address).collect(), waiting: Vec::new() }
+    }
+
+    /// What can be released once these have gone too. A module goes as a whole where it can, since the new roots may
+    /// call the same one.
+    fn release(&mut self, pairs: &[Pair<'_, '_>]) -> BTreeSet<Endpoint> {
+        let going: FxHashSet<_> = pairs.iter().map(|(instance, _)| &instance.address).collect();
+        self.waiting.extend(self.remaining.extract_if(.., |address| going.contains(address)));
+        let staying: FxHashSet<Endpoint> = self.remaining.iter().flat_map(|address| holders(address)).collect();
+        let widest = |address: &InstanceAddress| holders(address).find(|holder| !staying.contains(holder));
+        self.waiting.extract_if(.., |address| widest(address).is_some()).filter_map(widest).collect()
+    }
+}
+
+impl Survey<'_> {
+    /// What brings the objects into a new deployment's state.
+    fn arrivals(&self, new: &Evaluation, shipments: &Shipments<'_, '_>) -> Vec<Step> {
+        let has_moves = new.root_module().module.as_ref().is_some_and(|module| !module.moved.is_empty());
+        let (mut steps, mut imports, mut moves) = (Vec::new(), Vec::new(), Vec::new());
+        for (handover, pairs) in shipments.iter().map(|(index, pairs)| (&self.handovers[*index], pairs)) {
+            let due =
+                pairs.iter().copied().filter(|(_, owner)| owner.import.is_none() && !self.holds(new, owner.address));
+            let going = |way| due.clone().filter(move |(_, owner)| Way::of(handover, owner) == Some(way));
+            steps.extend(commands::state_moves(self, handover.old, &going(Way::StateMove).collect::<Vec<_>>()));
+            imports.extend(going(Way::Import).map(|pair| self.import(handover.old, pair)));
+            let renamed = going(Way::Moved).filter(|(old, owner)| !has_moves && old.address != *owner.address);
+            moves.extend(renamed.map(|(old, new)| infralint_verify::moved_block(&old.address, new.address)));
+        }
+
+        let root = new.root();
+        let after = match self.has_siblings(new) {
+            true => format!(" They are for `{}` alone, so delete them after that.", new.deployment.label),
+            false => String::new(),
+        };
+        let text = format!("Add these to `{root}`. Apply it once its plan creates nothing that exists already.{after}");
+        steps.extend(hcl(text, imports));
+        steps.extend(hcl(format!("Add these to `{root}`, which has the same state."), moves));
+        steps
+    }
+
+    fn import(&self, old: &Evaluation, (instance, owner): Pair<'_, '_>) -> String {
+        let recorded = || {
+            let id = self.proof(old)?.change(&instance.address)?.before.get("id").filter(|id| !id.is_masked())?;
+            Some((id.as_str()?.to_owned(), " # its id in the legacy state"))
+        };
+        let (id, remark) = (import_ids(instance).into_iter().next().map(|id| (id, "")).or_else(recorded))
+            .unwrap_or(("REPLACE_ME".to_owned(), " # `terraform state show` in the legacy root has its id"));
+        let doubt = match owner.likeness {
+            Likeness::Same => String::new(),
+            _ => format!("# Check that this is to be the legacy root's {}.\n", instance.address),
+        };
+        format!("{doubt}import {{\n  to = {}\n  id = {}{remark}\n}}\n", owner.address, quote(&id))
+    }
+
+    fn departure(&self, old: &Evaluation, released: BTreeSet<Endpoint>) -> Option<Step> {
+        let block = |from| format!("removed {{\n  from = {from}\n\n  lifecycle {{\n    destroy = false\n  }}\n}}\n");
+        let when = if self.has_siblings(old) { "Once all of its environments are across," } else { "Then" };
+        let text = format!("{when} put these in `{}` in place of their declarations, and apply it.", old.root());
+        hcl(text, released.into_iter().map(block).collect())
+    }
+
+    /// Whether a deployment's root has other deployments, to which its blocks apply as well.
+    fn has_siblings(&self, evaluation: &Evaluation) -> bool {
+        self.project.layout().deployments_of(evaluation.root()).len() > 1
+    }
+}
+
+/// The module calls that hold an instance, outermost first, and then its block. `removed` takes no instance keys.
+fn holders(address: &InstanceAddress) -> impl Iterator<Item = Endpoint> {
+    let steps = address.module.steps();
+    let calls = move |depth| -> ModuleAddress {
+        steps.iter().take(depth).map(|step| ModuleStep { name: step.name.clone(), key: Key::None }).collect()
+    };
+    let block = InstanceAddress { module: calls(steps.len()), resource: address.resource.clone(), key: Key::None };
+    (1..=steps.len()).map(move |depth| Endpoint::Module(calls(depth))).chain([Endpoint::Resource(block)])
+}
+
+fn hcl(text: String, blocks: Vec<String>) -> Option<Step> {
+    (!blocks.is_empty()).then(|| Step { text, language: Language::Hcl, code: blocks.join("\n") })
+}

@@ -1,0 +1,106 @@
+//! The facts that every part of the checklist draws on.
+
+use infralint_core::Config;
+use infralint_core::address::InstanceAddress;
+use infralint_core::eval::{Evaluation, Project};
+use infralint_core::layout::Tier;
+use infralint_core::recorded::{Action, Change, Plan};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Ci, Handover};
+
+/// A project's legacy and new deployments, with what CI and real plans say of them.
+pub(super) struct Survey<'a> {
+    pub(super) project: &'a Project,
+    pub(super) config: &'a Config,
+    pub(super) ci: Ci<'a>,
+    pub(super) handovers: Vec<Handover<'a>>,
+    /// The deployments that the migration leads to: shared ones first, production's last.
+    pub(super) new: Vec<&'a Evaluation>,
+    proofs: FxHashMap<*const Evaluation, Result<Proof<'a>, String>>,
+}
+
+/// A whole plan of a deployment as it now stands.
+pub(super) struct Proof<'a> {
+    pub(super) changes: &'a [Change],
+    by_address: FxHashMap<&'a InstanceAddress, &'a Change>,
+}
+
+/// A deployment's root, with its label after a colon if the root has others: `live/prod` or `infra:prod`.
+pub fn deployment_name(project: &Project, evaluation: &Evaluation) -> String {
+    match project.layout().deployments_of(evaluation.root()) {
+        [_, _, ..] => format!("{}:{}", evaluation.root(), evaluation.deployment.label),
+        _ => evaluation.root().to_string(),
+    }
+}
+
+/// When a deployment takes its turn: shared ones first, production last.
+pub(super) fn turn(evaluation: &Evaluation) -> u8 {
+    match evaluation.tier() {
+        Some(Tier::Shared) => 0,
+        Some(Tier::NonProduction) | None => 1,
+        Some(Tier::Production) => 2,
+    }
+}
+
+impl<'a> Survey<'a> {
+    pub(super) fn new(project: &'a Project, config: &'a Config, plans: &'a [(&Evaluation, Plan)]) -> Self {
+        let handovers = Handover::of(project);
+        let proofs = plans.iter().map(|(source, plan)| (std::ptr::from_ref(*source), Proof::new(plan, source)));
+        let new = new_deployments(project, &handovers);
+        Self { project, config, ci: Ci::of(project), handovers, new, proofs: proofs.collect() }
+    }
+
+    pub(super) fn name(&self, evaluation: &Evaluation) -> String {
+        deployment_name(self.project, evaluation)
+    }
+
+    /// A deployment's plan, if one was given that proves anything.
+    pub(super) fn proof(&self, evaluation: &Evaluation) -> Option<&Proof<'a>> {
+        self.proofs.get(&std::ptr::from_ref(evaluation))?.as_ref().ok()
+    }
+
+    /// Why the plan that was given for a deployment proves nothing, worded to follow "the plan".
+    pub(super) fn flaw(&self, evaluation: &Evaluation) -> Option<&str> {
+        self.proofs.get(&std::ptr::from_ref(evaluation))?.as_ref().err().map(String::as_str)
+    }
+
+    /// Whether a plan shows that a deployment's state has an object at this address.
+    pub(super) fn holds(&self, evaluation: &Evaluation, address: &InstanceAddress) -> bool {
+        let change = self.proof(evaluation).and_then(|proof| proof.change(address));
+        change.is_some_and(|change| !change.is_importing && matches!(change.action, Action::NoOp | Action::Update))
+    }
+}
+
+impl<'a> Proof<'a> {
+    fn new(plan: &'a Plan, source: &Evaluation) -> Result<Self, String> {
+        if plan.is_errored {
+            return Err("failed".to_owned());
+        }
+        if !plan.is_complete {
+            return Err("is partial, as with `-target`".to_owned());
+        }
+        if let Some(mismatch) = infralint_verify::mismatch(plan, source) {
+            return Err(format!("{mismatch}, so it is out of date or of another root"));
+        }
+        let current = plan.changes.iter().filter(|change| change.deposed.is_none());
+        Ok(Self { changes: &plan.changes, by_address: current.map(|change| (&change.address, change)).collect() })
+    }
+
+    pub(super) fn change(&self, address: &InstanceAddress) -> Option<&'a Change> {
+        self.by_address.get(address).copied()
+    }
+}
+
+/// All that are not legacy. Where some lie in a `live` folder, the others count only if they inherit something.
+fn new_deployments<'a>(project: &'a Project, handovers: &[Handover<'a>]) -> Vec<&'a Evaluation> {
+    let mut new: Vec<&Evaluation> = project.deployed().map(|it| &**it).filter(|it| !it.deployment.is_legacy).collect();
+    let is_live = |evaluation: &Evaluation| evaluation.root().segments().any(|name| name == "live");
+    if new.iter().any(|evaluation| is_live(evaluation)) {
+        let successors = handovers.iter().flat_map(|handover| &handover.successors);
+        let successors: FxHashSet<_> = successors.map(|it| std::ptr::from_ref(*it)).collect();
+        new.retain(|evaluation| is_live(evaluation) || successors.contains(&std::ptr::from_ref(*evaluation)));
+    }
+    new.sort_by_key(|evaluation| turn(evaluation));
+    new
+}

@@ -1,0 +1,16 @@
+//! Where a migration from legacy roots stands: who inherits each object, what CI applies, and what is left to do.
+//!
+//! The migration rules and the `migration` command share this analysis. It uses only core's public API, reads no file
+//! and knows no terminal.
+
+mod checklist;
+mod ci;
+mod handover;
+#[cfg(test)]
+mod tests;
+
+pub use checklist::{
+    Checklist, Exception, ExceptionKind, Item, Language, Phase, Resource, Status, Step, Way, deployment_name,
+};
+pub use ci::{Application, Ci};
+pub use handover::{Handover, Heir, Likeness, Owner, Release, Transfer};

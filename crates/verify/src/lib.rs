@@ -1,0 +1,17 @@
+//! Reviews a plan that Terraform or OpenTofu made: what it would lose, what only looks like a change, and where in the
+//! source each change comes from.
+//!
+//! The plan alone decides every verdict. The source, if there is any, only adds places. This crate reads no file and
+//! knows no terminal.
+
+mod difference;
+mod fit;
+mod rename;
+mod review;
+#[cfg(test)]
+mod tests;
+
+pub use difference::Difference;
+pub use fit::{best_fit, mismatch};
+pub use rename::{Rename, moved_block};
+pub use review::{Drift, Planned, Review, alters};
