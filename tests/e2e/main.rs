@@ -17,3 +17,5 @@ mod limits;
 mod pretty;
 mod reference;
 mod server;
+mod migration;
+mod verify;

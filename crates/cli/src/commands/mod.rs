@@ -7,10 +7,13 @@ mod diff;
 mod explain;
 mod init;
 mod inspect;
+mod migration;
 mod naming;
 mod recording;
 mod rules;
 mod server;
+mod target;
+mod verify;
 
 use std::path::PathBuf;
 
@@ -45,6 +48,8 @@ enum Command {
     Check(check::Args),
     Diff(diff::Args),
     Inspect(inspect::Args),
+    Migration(migration::Args),
+    Verify(verify::Args),
     Rules(rules::Args),
     Explain(explain::Args),
     Completions(completions::Args),
@@ -59,6 +64,8 @@ impl Command {
             Self::Check(args) => check::run(&args, session),
             Self::Diff(args) => diff::run(&args, session),
             Self::Inspect(args) => inspect::run(&args, session),
+            Self::Migration(args) => migration::run(&args, session),
+            Self::Verify(args) => verify::run(&args, session),
             Self::Rules(args) => rules::run(&args, session),
             Self::Explain(args) => explain::run(&args, session),
             Self::Completions(args) => completions::run(&args, session),

@@ -1,0 +1,137 @@
+//! `infralint migration`: where a migration from legacy roots stands.
+
+mod json;
+mod markdown;
+mod pretty;
+
+use std::path::{Path, PathBuf};
+
+use infralint_core::eval::{Evaluation, Project};
+use infralint_core::recorded::Plan;
+use infralint_migration::{Checklist, ExceptionKind, Language, Resource, Status as Progress, Way, deployment_name};
+
+use super::{recording, target};
+use crate::workspace::Workspace;
+use crate::{Failure, Session, Status};
+
+const NO_MIGRATION: &str = "There is no legacy root, so no migration is under way. To start one, list the roots to \
+    leave behind under `[migration] legacy` in `lint.toml`, or put them in a folder named `legacy`.";
+
+/// Show which phase a migration from legacy roots is in, and what blocks the next
+///
+/// It lists each legacy resource with its new owner, and prints the blocks and commands that take it across. The exit
+/// status is 1 if a step was taken out of order.
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The project, or a folder in it
+    path: Option<PathBuf>,
+    /// A root's real plan, from `terraform show -json`, as proof. ROOT may end in :ENVIRONMENT
+    #[arg(long, value_name = "ROOT=FILE", value_parser = root_and_file)]
+    plan: Vec<(String, PathBuf)>,
+    /// Also judge the roots that were deleted since this revision's merge base
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// For people
+    #[default]
+    #[value(alias = "text")]
+    Pretty,
+    /// A task list, for an issue or a pull request
+    Markdown,
+    /// A versioned document, for programs
+    Json,
+}
+
+pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
+    let workspace = session.open(args.path.as_deref())?;
+    let revision = args.base.as_deref().map(|base| workspace.top.merge_base(base)).transpose()?;
+    let head = if revision.is_some() { workspace.head_or_empty() } else { workspace.head()? };
+    let base = revision.map(|revision| workspace.base(head, &revision)).transpose()?;
+    let plans = plans(&args.plan, &workspace, head)?;
+
+    let report = workspace.linter.check(head, base);
+    let checklist = Checklist::new(head, workspace.linter.config(), &report.findings, &plans);
+    let console = &session.console;
+    match (args.format, &checklist) {
+        (Format::Json, _) => console.print_json(&json::document(checklist.as_ref()))?,
+        (Format::Pretty, Some(checklist)) => console.print(&pretty::render(checklist, console.output()))?,
+        (Format::Markdown, Some(checklist)) => console.print(&markdown::render(checklist))?,
+        (_, None) => console.print(&console.output().paragraph("", "", NO_MIGRATION))?,
+    }
+    Failure::on_crash(&report.crashes)?;
+    Ok(Status::failing_if(checklist.is_some_and(|checklist| !checklist.out_of_order.is_empty())))
+}
+
+fn root_and_file(argument: &str) -> Result<(String, PathBuf), &'static str> {
+    let parts = argument.split_once('=').filter(|(root, file)| !root.is_empty() && !file.is_empty());
+    parts.map(|(root, file)| (root.to_owned(), file.into())).ok_or("write it as ROOT=FILE, such as live/dev=dev.json")
+}
+
+fn plans<'a>(
+    given: &[(String, PathBuf)],
+    workspace: &Workspace,
+    project: &'a Project,
+) -> Result<Vec<(&'a Evaluation, Plan)>, Failure> {
+    let mut plans: Vec<(&Evaluation, Plan)> = Vec::new();
+    for (root, file) in given {
+        let plan = recording::read(Path::new(file), Plan::read)?;
+        let source = target::source_of(&plan, root, workspace, project)?;
+        if plans.iter().any(|(earlier, _)| std::ptr::eq(*earlier, source)) {
+            let failure = Failure::new(format!("there are two plans for `{}`", deployment_name(project, source)));
+            return Err(failure.help("pass only the newest"));
+        }
+        plans.push((source, plan));
+    }
+    Ok(plans)
+}
+
+fn headline(checklist: &Checklist) -> String {
+    let Some(phase) = checklist.current() else { return "The migration is complete".to_owned() };
+    let doubt = if phase.status() == Progress::Unverified { " (unverified)" } else { "" };
+    format!("Phase {} of {}{doubt}: {}", phase.number, checklist.phases.len(), phase.title)
+}
+
+fn blockers_heading(checklist: &Checklist) -> String {
+    match checklist.current().map(|phase| phase.number + 1).filter(|next| *next <= checklist.phases.len()) {
+        Some(next) => format!("What blocks phase {next}"),
+        None => "What is left".to_owned(),
+    }
+}
+
+fn status_name(status: Progress) -> &'static str {
+    match status {
+        Progress::Done => "done",
+        Progress::Unverified => "unverified",
+        Progress::Todo => "to do",
+    }
+}
+
+fn way_name(resource: &Resource) -> Option<&'static str> {
+    Some(match resource.way? {
+        Way::Import => "import + removed",
+        Way::StateMove => "terraform state mv",
+        Way::Moved => "moved",
+    })
+}
+
+fn language_name(language: Language) -> &'static str {
+    match language {
+        Language::Hcl => "hcl",
+        Language::Shell => "sh",
+    }
+}
+
+fn exception_heading(kind: ExceptionKind) -> &'static str {
+    match kind {
+        ExceptionKind::DomainMapping => "Domain mappings",
+        ExceptionKind::ManualSecret => "Secrets whose value is set by hand",
+        ExceptionKind::UnsetVariable => "Variables with no committed value",
+        ExceptionKind::NameDiffers => "Names that differ between old and new",
+    }
+}

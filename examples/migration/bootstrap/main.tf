@@ -1,0 +1,7 @@
+removed {
+  from = google_artifact_registry_repository.images
+
+  lifecycle {
+    destroy = false
+  }
+}
