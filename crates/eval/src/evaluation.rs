@@ -27,6 +27,8 @@ pub struct Evaluation {
     pub instances: Vec<Instance>,
     /// The data source instances, in address order.
     pub data: Vec<Instance>,
+    /// The resources and module calls that have no instance, each with the value of its `count` or `for_each`.
+    pub switched_off: BTreeMap<Endpoint, Value>,
     /// The provider configurations.
     pub providers: Vec<Arc<Provider>>,
     /// The root's outputs.
@@ -52,6 +54,7 @@ impl Evaluation {
             modules,
             instances,
             data,
+            switched_off: BTreeMap::new(),
             providers,
             outputs,
             state_reads,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use infralint_address::Key;
+use infralint_address::{Endpoint, Key};
 use infralint_expr::{HopKind, Symbol, Value};
 use infralint_module::{Argument, Call, Module, ProblemKind, Source};
 use infralint_scan::{Entry, RepoPath};
@@ -28,7 +28,8 @@ impl Place<'_> {
         let call = self.module.calls.get(name)?;
         self.frame.known.calls.get(name, || {
             let place = self.top_level();
-            let expansion = place.expand(&call.section);
+            let expansion =
+                place.expand(&call.section, || Endpoint::Module(self.frame.address.child(name.clone(), Key::None)));
             let module = place.callee(name, call);
             let is_vendored =
                 module.as_ref().is_ok_and(|module| module.folder.segments().any(|name| name == ".terraform"));

@@ -27,6 +27,7 @@ impl Walk<'_> {
         evaluation.modules.sort_by(|left, right| left.address.cmp(&right.address));
         evaluation.instances.sort_by(|left, right| left.address.cmp(&right.address));
         evaluation.data.sort_by(|left, right| left.address.cmp(&right.address));
+        evaluation.switched_off = self.switched_off.take();
         evaluation.state_reads = self.state_reads.take();
         evaluation.state_reads.extend(self.dependency_reads());
         evaluation.state_reads.sort_by(|left, right| left.reader.cmp(&right.reader));

@@ -14,9 +14,11 @@ mod scope;
 mod variables;
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use infralint_address::Endpoint;
 use infralint_expr::{Files, Symbol, Value};
 use infralint_layout::Deployment;
 use infralint_module::{Module, Modules, Problem, ProblemKind};
@@ -75,6 +77,7 @@ struct Walk<'a> {
     /// Every module instance met so far, the root first. Frames name each other by their index here.
     frames: RefCell<Vec<Rc<Frame>>>,
     state_reads: RefCell<Vec<StateRead>>,
+    switched_off: RefCell<BTreeMap<Endpoint, Value>>,
     problems: RefCell<Vec<Problem>>,
     inputs: RefCell<Inputs>,
     chain: Cell<usize>,
@@ -104,6 +107,7 @@ impl<'a> Walk<'a> {
             root_values: OnceCell::new(),
             frames: RefCell::new(vec![Rc::new(Frame::root(deployment, module))]),
             state_reads: RefCell::default(),
+            switched_off: RefCell::default(),
             problems: RefCell::default(),
             inputs: RefCell::new(inputs),
             chain: Cell::new(0),

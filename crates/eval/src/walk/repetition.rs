@@ -1,6 +1,6 @@
 //! `count`, `for_each` and OpenTofu's `enabled`.
 
-use infralint_address::Key;
+use infralint_address::{Endpoint, Key};
 use infralint_expr::{Type, Value};
 use infralint_module::{Argument, Section};
 
@@ -75,7 +75,7 @@ impl Expansion {
 
 impl Place<'_> {
     /// The instances of a resource, module or import block. Where they cannot be listed there is one symbolic instance.
-    pub(super) fn expand(self, section: &Section) -> Expansion {
+    pub(super) fn expand(self, section: &Section, address: impl FnOnce() -> Endpoint) -> Expansion {
         let lifecycle = section.lifecycle();
         let enabled = lifecycle.as_ref().and_then(|lifecycle| lifecycle.argument("enabled"));
         let (repetition, instances) = if let Some(count) = section.argument("count") {
@@ -91,6 +91,9 @@ impl Place<'_> {
         } else {
             (Repetition::Single, Some(vec![Each::Single]))
         };
+        if let Some(value) = repetition.value().filter(|_| instances.as_ref().is_some_and(Vec::is_empty)) {
+            self.walk.switched_off.borrow_mut().insert(address(), value.clone());
+        }
         let symbolic = || repetition.value().cloned().map(Each::Symbolic).into_iter().collect();
         Expansion { instances: instances.unwrap_or_else(symbolic), repetition, is_switch: enabled.is_some() }
     }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use infralint_address::{InstanceAddress, Mode, ResourceName};
+use infralint_address::{Endpoint, InstanceAddress, Key, Mode, ResourceName};
 use infralint_catalog::{Nesting, Resource, Type as ProviderType};
 use infralint_expr::{Symbol, Type, Value};
 use infralint_module::Section;
@@ -31,15 +31,12 @@ impl Place<'_> {
         let section = self.module.resources.get(resource)?;
         self.frame.known.resources.get(resource, || {
             let place = self.top_level();
-            let expansion = place.expand(section);
+            let address = |key| InstanceAddress { module: self.frame.address.clone(), resource: resource.clone(), key };
+            let expansion = place.expand(section, || Endpoint::Resource(address(Key::None)));
             let (instances, references) = (expansion.instances.iter())
                 .map(|each| {
-                    let address = InstanceAddress {
-                        module: self.frame.address.clone(),
-                        resource: resource.clone(),
-                        key: each.key(),
-                    };
-                    let instance = place.within(each).instance(address, section, expansion.repetition.clone());
+                    let instance =
+                        place.within(each).instance(address(each.key()), section, expansion.repetition.clone());
                     let reference = place.reference(&instance);
                     (instance, reference)
                 })
