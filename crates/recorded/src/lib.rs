@@ -6,6 +6,7 @@ mod document;
 mod error;
 mod plan;
 mod state;
+mod types;
 mod values;
 
 pub use document::{MAX_BYTES, looks_like_state};

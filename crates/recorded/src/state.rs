@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use infralint_address::{Endpoint, InstanceAddress, Key, Mode, ModuleAddress, ResourceName};
-use infralint_expr::Value;
+use infralint_expr::{Type, Value};
 use infralint_syntax::Name;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use crate::values::{Recorded, Secrets};
-use crate::{Error, Kind, document};
+use crate::{Error, Kind, document, types};
 
 /// Real paths are a few steps long. A longer one marks all that lies below this depth.
 const MAX_PATH_STEPS: usize = 64;
@@ -114,9 +114,16 @@ impl RawInstance {
     fn decode(self, address: InstanceAddress) -> Object {
         let mut sensitive = Json::Null;
         self.sensitive_attributes.iter().flatten().for_each(|path| mark(&mut sensitive, path));
-        let json = self.attributes.into_iter().flatten().map(|(name, value)| (name, without_type(value))).collect();
+        let mut json = self.attributes.unwrap_or_default();
+        let types: BTreeMap<_, _> =
+            json.iter_mut().filter_map(|(name, it)| Some((name.clone(), take_type(it)?))).collect();
+        let json = Json::Object(json);
         let recorded = Recorded::known(&json, &sensitive);
-        let attributes = recorded.value(&Secrets::of(&[recorded]));
+        let typed = |(name, value): (Name, Value)| {
+            let converted = types.get(&*name).and_then(|ty| value.convert(ty).ok());
+            (name, converted.unwrap_or(value))
+        };
+        let attributes = Value::object(recorded.value(&Secrets::of(&[recorded])).entries().map(typed));
         Object { address, deposed: self.deposed, is_tainted: self.status.as_deref() == Some("tainted"), attributes }
     }
 }
@@ -137,12 +144,10 @@ fn mark(mut mask: &mut Json, path: &[Json]) {
     *mask = Json::Bool(true);
 }
 
-/// An attribute that may have any type is stored as its value beside its type.
-fn without_type(mut attribute: Json) -> Json {
-    let is_type = match &attribute["type"] {
-        Json::String(name) => matches!(name.as_str(), "string" | "number" | "bool" | "dynamic"),
-        compound => matches!(compound[0].as_str(), Some("list" | "set" | "map" | "tuple" | "object")),
-    };
-    let is_pair = attribute.as_object().is_some_and(|pair| pair.len() == 2 && pair.contains_key("value"));
-    if is_type && is_pair { attribute["value"].take() } else { attribute }
+/// An attribute that may have any type is stored as its value beside its type. This leaves the value alone.
+fn take_type(attribute: &mut Json) -> Option<Type> {
+    let pair = attribute.as_object_mut().filter(|pair| pair.len() == 2)?;
+    let ty = types::read(pair.get("type")?)?;
+    *attribute = pair.remove("value")?;
+    Some(ty)
 }
