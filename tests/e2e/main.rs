@@ -10,6 +10,7 @@ mod examples;
 mod fix;
 mod formats;
 mod hooks;
+mod diff;
 mod incremental;
 mod init;
 mod inspect;

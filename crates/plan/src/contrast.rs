@@ -11,9 +11,7 @@ const LEAD: usize = 24;
 impl AttributeChange {
     /// The old and the new value as one line each, masked where they must be. Long ones are cut around where they differ.
     pub fn shown(&self) -> [String; 2] {
-        let is_bare = self.new.as_unknown().is_some() && self.awaits.is_some() && self.is_certain;
-        let new = if is_bare { "(known after apply)".to_owned() } else { self.new.to_string() };
-        let [old, new]: [Vec<char>; 2] = [self.old.to_string(), new].map(|text| text.chars().collect());
+        let [old, new]: [Vec<char>; 2] = self.spelt().map(|text| text.chars().collect());
         let common = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
         let is_hidden = old.len().max(new.len()) > WIDTH && common + LEAD > WIDTH && old != new;
         let start = if is_hidden { common - LEAD } else { 0 };
@@ -22,5 +20,19 @@ impl AttributeChange {
             let shown = text.iter().copied().skip(start).take(WIDTH);
             dots(start > 0).into_iter().chain(shown).chain(dots(text.len() > start + WIDTH)).collect()
         })
+    }
+
+    /// Two values that read alike differ in their type, or in something that they refer to.
+    fn spelt(&self) -> [String; 2] {
+        let [old, new] = [&self.old, &self.new].map(ToString::to_string);
+        if self.awaits.is_some() && (self.is_certain || old == new) {
+            [old, "(known after apply)".to_owned()]
+        } else if old != new || self.new.has_masked() {
+            [old, new]
+        } else if self.new.is_wholly_known() {
+            [format!("{old} as {}", self.old.ty()), format!("{new} as {}", self.new.ty())]
+        } else {
+            [old, "(its new value)".to_owned()]
+        }
     }
 }

@@ -21,6 +21,7 @@ mod refusal;
 mod removed;
 mod twins;
 
+pub use blame::changed_line;
 pub use compare::{Comparison, Likeness, Renames, Verdict};
 pub use configuration::Dialect;
 pub use model::{Action, AttributeChange, Cause, Change, Plan, Prediction};

@@ -120,9 +120,5 @@ fn stand_ins(base: &Project, head: &Project) -> Vec<Plan> {
             Plan { base: Some(Arc::new(before)), is_stand_in: true, ..fresh(evaluation) }
         })
     };
-    let folders = &head.layout().folders;
-    let is_example = |path| folders.get(path).is_some_and(|folder| folder.is_example);
-    let uncalled = folders.values().filter(|it| !it.is_root && !it.is_example && it.callers.iter().all(is_example));
-    let uncalled: Vec<_> = uncalled.map(|it| Arc::new(head.evaluate(&Arc::new(it.stand_in()), None))).collect();
-    uncalled.iter().filter_map(plan).collect()
+    head.uncalled().iter().filter_map(plan).collect()
 }

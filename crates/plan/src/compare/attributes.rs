@@ -70,6 +70,7 @@ impl<'a> Differ<'a> {
                     let before = if old.is_some() { before } else { super::blocks::projected(&before, &after) };
                     self.untyped(&name, &before, &after, Replacement::Unknown, &mut changes);
                 }
+                changes.iter_mut().filter(|change| may_be_sensitive(new.kind(), &change.path)).for_each(hide);
             }
         }
         changes
@@ -182,15 +183,12 @@ impl Pair<'_> {
                 ..change(path, old, new, Verdict::Different, Replacement::No)
             });
         }
-        for change in changes[first..].iter_mut().filter(|_| attribute.is_sensitive) {
-            (change.old, change.new) = (hidden(&change.old), hidden(&change.new));
-        }
+        changes[first..].iter_mut().filter(|_| attribute.is_sensitive).for_each(hide);
     }
 
     fn compare(self, path: &str, attribute: &Attribute, old: &Value, new: &Value) -> Verdict {
         let symbols = &self.differ.comparison.symbols;
         let typing = match attribute.ty {
-            Type::Dynamic if self.is_recorded() => Typing::Json,
             Type::Dynamic => Typing::Exact,
             _ => Typing::Loose,
         };
@@ -282,6 +280,17 @@ fn is_marked_otherwise(old: &Value, new: &Value) -> bool {
     old.has_sensitive() != new.has_sensitive()
         && !new.is_null()
         && new.symbols().iter().all(|symbol| matches!(symbol, Symbol::Input(_)))
+}
+
+/// A guess at what a provider that the catalogue does not hold would hide.
+fn may_be_sensitive(kind: &str, path: &str) -> bool {
+    let argument = path.split('.').next().unwrap_or(path);
+    argument.contains("sensitive")
+        || kind.contains("secret") && !matches!(argument, "metadata" | "name" | "path" | "type")
+}
+
+fn hide(change: &mut AttributeChange) {
+    (change.old, change.new) = (hidden(&change.old), hidden(&change.new));
 }
 
 fn hidden(value: &Value) -> Value {

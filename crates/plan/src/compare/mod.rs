@@ -5,6 +5,7 @@ mod blocks;
 mod calls;
 mod inherited;
 mod json;
+mod narrow;
 mod symbols;
 mod values;
 
@@ -16,6 +17,7 @@ use infralint_recorded::State;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::attributes::Differ;
+pub(crate) use self::narrow::{keys, narrowed};
 use self::symbols::{Depth, Symbols};
 pub(crate) use self::symbols::{as_before, attribute_read, is_as_before};
 use self::values::Typing;
@@ -93,9 +95,9 @@ impl<'a> Comparison<'a> {
 
     /// Most values are spelt alike on both sides, so references are only looked through when they are not.
     fn judge(&self, old: &Value, new: &Value, compare: impl Fn(&Value, &Value) -> Verdict) -> Verdict {
-        let at = |depth| compare(&self.symbols.of_base(old, depth), &self.symbols.of_head(new, depth));
-        match at(Depth::Renamed) {
-            Verdict::Maybe => at(Depth::Resolved),
+        let at = |old, new, depth| compare(&self.symbols.of_base(old, depth), &self.symbols.of_head(new, depth));
+        match at(old, new, Depth::Renamed) {
+            Verdict::Maybe => at(old, new, Depth::Resolved),
             verdict => verdict,
         }
     }

@@ -8,7 +8,7 @@ use infralint_expr::{Symbol, Term, Value};
 use infralint_recorded::State;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Renames;
+use super::{Renames, json, narrowed};
 
 /// Wraps an unknown of the base that `ignore_changes` carries into the head, where its symbols would mean other things.
 const AS_BEFORE: &str = "unchanged";
@@ -26,7 +26,7 @@ pub(crate) fn is_as_before(term: &Term) -> bool {
 pub(super) enum Depth {
     /// Resources have the head's addresses, and a data source is named by its arguments.
     Renamed,
-    /// Also, an attribute that only repeats an argument or a default is that value.
+    /// Also, terms are narrowed, and an attribute that only repeats an argument or a default is that value.
     Resolved,
 }
 
@@ -88,6 +88,7 @@ impl<'a> Symbols<'a> {
     }
 
     fn rewrite(&self, value: &Value, side: Side, depth: Depth) -> Value {
+        let value = if depth == Depth::Resolved { narrowed(value) } else { value.clone() };
         stacker::maybe_grow(2 << 20, 16 << 20, || value.substitute(&mut |term| self.replacement(term, side, depth)))
     }
 
@@ -128,7 +129,9 @@ impl<'a> Symbols<'a> {
         let arguments = self.rewrite(&self.instance(address, side)?.attributes, side, depth);
         let set = Value::object(arguments.entries().filter(|(_, value)| !value.is_null()));
         let as_text = set.map_leaves(&mut |leaf| leaf.to_text().map_or(leaf, Value::from));
-        let read = Value::applied(&format!("data.{}", address.resource.kind), [as_text]);
+        let name = format!("data.{}", address.resource.kind);
+        let read =
+            Value::applied(&name, [if name == json::POLICY_DOCUMENT { json::as_policy(&as_text) } else { as_text }]);
         self.data.borrow_mut().insert(key, read.clone());
         Some(read)
     }

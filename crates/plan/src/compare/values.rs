@@ -4,8 +4,8 @@ use std::mem::discriminant;
 
 use infralint_expr::{Type, Unknown, Value};
 
-use super::Verdict;
 use super::symbols::Symbols;
+use super::{Verdict, json};
 
 /// How much a value's type matters.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,6 +86,9 @@ fn unknowns(old: &Value, new: &Value, typing: Typing, symbols: &Symbols) -> Verd
         let known = |value: &Value| Value::object(value.entries());
         let attributes = compare(&known(old), &known(new), Typing::Loose, symbols).min(Verdict::Maybe);
         return if typing == Typing::Exact && are_typed_apart { Verdict::Maybe } else { attributes };
+    }
+    if let Some((old, new)) = json::policy_arguments(before.term()).zip(json::policy_arguments(after.term())) {
+        return compare(old, new, Typing::Loose, symbols).max(Verdict::Maybe);
     }
     if symbols.are_distinct(before.term(), after.term()) || templates_differ(old, new, before, after) {
         Verdict::Different

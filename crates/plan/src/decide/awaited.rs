@@ -7,7 +7,7 @@ use infralint_module::Section;
 use infralint_syntax::Expr;
 
 use super::Round;
-use crate::compare::{attribute_read, is_as_before};
+use crate::compare::{attribute_read, is_as_before, narrowed};
 use crate::{Action, Change};
 
 /// The change that a value waits for, and whether it certainly does.
@@ -36,11 +36,18 @@ const RECOMPUTED: [(&str, &str, &[&str]); 6] = [
 
 impl Round<'_> {
     pub(super) fn awaited(&self, value: &Value) -> Wait {
+        match self.wait_in(value)? {
+            (_, false) => self.wait_in(&narrowed(value)),
+            certain => Some(certain),
+        }
+    }
+
+    fn wait_in(&self, value: &Value) -> Wait {
         if value.is_wholly_known() {
             return None;
         }
         let parts =
-            || surest(value.items().chain(value.entries().map(|(_, entry)| entry)).map(|part| self.awaited(&part)));
+            || surest(value.items().chain(value.entries().map(|(_, entry)| entry)).map(|part| self.wait_in(&part)));
         let Some(unknown) = value.as_unknown() else { return parts() };
         let term = unknown.term();
         if let Some((address, name)) =
@@ -63,11 +70,11 @@ impl Round<'_> {
             Term::Apply(name, operands) if !WHOLE_READERS.contains(&&**name) => {
                 // A value that the real plan knows may choose another operand, or another part of this one.
                 let waits: Vec<Wait> =
-                    operands.iter().filter(|it| !it.is_wholly_known()).map(|it| self.awaited(it)).collect();
+                    operands.iter().filter(|it| !it.is_wholly_known()).map(|it| self.wait_in(it)).collect();
                 let are_all_certain = waits.iter().all(|wait| matches!(wait, Some((_, true))));
                 surest(waits.into_iter()).map(|(address, _)| (address, are_all_certain))
             }
-            _ => surest(term.operands().iter().map(|operand| self.awaited(operand))),
+            _ => surest(term.operands().iter().map(|operand| self.wait_in(operand))),
         }
     }
 

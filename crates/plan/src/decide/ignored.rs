@@ -2,7 +2,7 @@
 
 use infralint_address::{InstanceAddress, Key};
 use infralint_eval::{Instance, Prior};
-use infralint_expr::Value;
+use infralint_expr::{Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::compare::as_before;
@@ -41,21 +41,31 @@ fn keep(old: &Value, new: &Value, path: &[Key]) -> Value {
                 entry => entry.unwrap_or_else(Value::null),
             };
             let kept = keep(&entry(old), &entry(new), rest);
-            if kept == entry(new) {
+            if is_identical(&kept, &entry(new)) {
                 return new.clone();
             }
             let others = new.entries().filter(|(key, _)| key != name);
-            let object = Value::object(others.chain((!kept.is_null()).then(|| (name.clone(), kept))));
-            object.convert(&new.ty()).ok().filter(|typed| typed.len() == object.len()).unwrap_or(object)
+            typed_like(Value::object(others.chain((!kept.is_null()).then(|| (name.clone(), kept)))), new)
         }
         // A block that may appear only once is read without an index.
         Key::Name(_) if new.len() == Some(1) => keep(old, new, &[&[Key::Index(0)], path].concat()),
         Key::Index(index) if new.is_sequence() => {
             let Some(before) = old.items().nth(*index as usize) else { return new.clone() };
             let item = |(item, position)| if position == *index { keep(&before, &item, rest) } else { item };
-            let tuple = Value::tuple(new.items().zip(0..).map(item));
-            tuple.convert(&new.ty()).ok().filter(|typed| *typed == tuple).unwrap_or(tuple)
+            typed_like(Value::tuple(new.items().zip(0..).map(item)), new)
         }
         _ => new.clone(),
+    }
+}
+
+pub(super) fn is_identical(left: &Value, right: &Value) -> bool {
+    left == right && (left.is_null() || left.ty() == right.ty())
+}
+
+/// A map or list stays one when an entry of it is swapped.
+fn typed_like(changed: Value, original: &Value) -> Value {
+    match original.ty() {
+        ty @ (Type::List(_) | Type::Map(_)) => changed.convert(&ty).unwrap_or(changed),
+        _ => changed,
     }
 }

@@ -44,6 +44,21 @@ impl Round<'_> {
         (change.action != Action::Move || change.previous.is_some()).then_some(change)
     }
 
+    /// What happens to an object that is moved to one key of a block whose keys are unknown, if that key is there.
+    pub(super) fn compare_with_any(&self, change: &mut Change, old: Object, new: &Instance) {
+        let awaited = |value: &Value| self.awaited(value);
+        let differ = Differ::new(&self.comparison, &awaited);
+        let mut differences = match old {
+            Object::Instance(old) => differ.instances(old, new, &ignored::held_back(&old.attributes, new)),
+            Object::Recorded(old) => differ.recorded(&old.attributes, new, &ignored::held_back(&old.attributes, new)),
+            Object::Opaque(_) => Vec::new(),
+        };
+        // Whatever is made from the key cannot be compared.
+        differences.retain(|difference| difference.is_certain || difference.awaits.is_some());
+        settle(change, differences);
+        change.is_certain = false;
+    }
+
     fn update(
         &self,
         change: &mut Change,
@@ -60,7 +75,10 @@ impl Round<'_> {
             }
         }
         // A replacement is made from the configuration alone.
-        if change.action != Action::Replace && wanted != new.attributes {
+        if change.action != Action::Replace
+            && !new.lifecycle.ignored.0.is_empty()
+            && !ignored::is_identical(&wanted, &new.attributes)
+        {
             self.held.borrow_mut().insert(&new.address, had);
         }
     }

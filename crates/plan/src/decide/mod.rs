@@ -87,7 +87,12 @@ impl<'a> Subject<'a> {
 
         changes.sort_by(|left, right| (&left.address, left.action).cmp(&(&right.address, right.action)));
         for attribute in changes.iter_mut().flat_map(|change| &mut change.attributes).filter(|it| it.awaits.is_none()) {
-            attribute.location = blame::changed_line(&attribute.old, &attribute.new);
+            attribute.location = blame::changed_line(&attribute.old, &attribute.new).or_else(|| {
+                blame::changed_line(
+                    &blame::data_behind(&attribute.old, self.base?),
+                    &blame::data_behind(&attribute.new, self.head),
+                )
+            });
         }
         let kind = |path| path::resource(path).map(|resource| &resource.kind);
         let changes_a_type = self.placement.objects.iter().any(|(path, placed)| kind(path) != kind(&placed.origin));

@@ -7,9 +7,10 @@ use infralint_module::Section;
 use infralint_scan::Location;
 
 use super::Round;
+use crate::compare::keys;
 use crate::moves::Placed;
 use crate::object::Object;
-use crate::path::{self, Step};
+use crate::path::{self, Keys, Step};
 use crate::{Verdict, blame};
 
 impl<'a> Round<'a> {
@@ -22,7 +23,8 @@ impl<'a> Round<'a> {
     pub(super) fn changed_repetition(&self, placed: &Placed, wanted: Object) -> Option<Location> {
         let old = unknown_repetitions(self.subject.base?, placed.object);
         let new = unknown_repetitions(self.head, wanted);
-        let is_kept = |new: &Value| old.iter().any(|(old, _)| self.comparison.values(old, new) == Verdict::Same);
+        let is_kept =
+            |new: &Value| old.iter().any(|(old, _)| self.comparison.values(&keys(old), &keys(new)) == Verdict::Same);
         new.into_iter().find(|(value, _)| !is_kept(value)).and_then(|(_, section)| repetition_of(section))
     }
 
@@ -59,18 +61,19 @@ fn instances_of<'a>(evaluation: &'a Evaluation, module: &ModuleAddress, resource
     &rest[..rest.partition_point(|it| (&it.address.module, &it.address.resource) == (module, resource))]
 }
 
-/// The value of a block's `count` or `for_each`, if it has some instance to tell it.
+/// The value of a block's `count` or `for_each`.
 fn repetition_value<'a>(evaluation: &'a Evaluation, block: &[Step]) -> Option<&'a Value> {
-    match path::address(block) {
+    let mut unkeyed = block.to_vec();
+    unkeyed.last_mut()?.keys = Keys::One(Key::None);
+    let address = path::address(&unkeyed);
+    evaluation.switched_off.get(&address).or_else(|| match address {
         Endpoint::Resource(it) => instances_of(evaluation, &it.module, &it.resource).first()?.repetition.value(),
-        Endpoint::Module(it) => {
-            let first = it.parent()?.child(it.steps().last()?.name.clone(), Key::None);
-            let sibling =
-                evaluation.modules.get(evaluation.modules.partition_point(|module| module.address < first))?;
-            let is_sibling = path::blocks(&path::of(&Endpoint::Module(sibling.address.clone()))) == path::blocks(block);
-            sibling.repetition.value().filter(|_| is_sibling)
+        Endpoint::Module(call) => {
+            let first = evaluation.modules.get(evaluation.modules.partition_point(|module| module.address < call))?;
+            let is_of_call = path::blocks(&path::of(&Endpoint::Module(first.address.clone()))) == path::blocks(block);
+            first.repetition.value().filter(|_| is_of_call)
         }
-    }
+    })
 }
 
 /// Each unknown `count` or `for_each` on the way to an object, with its block.

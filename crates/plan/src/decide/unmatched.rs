@@ -118,6 +118,9 @@ impl Round<'_> {
             change.cause = self.repetition_against(path).filter(|_| !is_inside && !is_presumed).map(Cause::Repetition);
             if change.previous.is_some() {
                 change.action = Action::Move;
+                if let (Object::Instance(new), false) = (*declared, is_presumed) {
+                    self.compare_with_any(&mut change, object, new);
+                }
             }
             return (change.previous.is_some() || !is_inside).then_some(change);
         }

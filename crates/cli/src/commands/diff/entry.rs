@@ -29,7 +29,7 @@ pub(super) struct Entry {
 pub(super) fn entries(plan: &Plan, config: &Config) -> Vec<Entry> {
     let is_loss = |change: &Change| change.action.destroys() && is_stateful(change, config);
     let mut changes: Vec<&Change> = plan.changes.iter().collect();
-    changes.sort_by_cached_key(|it| (!is_loss(it), it.action, !it.is_certain, !it.follows().is_empty()));
+    changes.sort_by_cached_key(|it| (!is_loss(it), it.action, !it.is_certain, steps_from_cause(it, plan)));
     let entry = |change: &Change| Entry {
         action: change.action,
         is_certain: change.is_certain,
@@ -39,6 +39,11 @@ pub(super) fn entries(plan: &Plan, config: &Config) -> Vec<Entry> {
         details: details(change),
     };
     changes.into_iter().map(entry).collect()
+}
+
+fn steps_from_cause(change: &Change, plan: &Plan) -> usize {
+    // Order matters only near the start of a cascade.
+    std::iter::successors(Some(change), |change| plan.change(change.follows().first()?)).take(8).count()
 }
 
 pub(super) fn title(evaluation: &Evaluation) -> String {
@@ -187,14 +192,15 @@ fn difference(change: &Change, attribute: &AttributeChange) -> String {
 pub(super) fn conclusion(plans: &[Plan], config: &Config) -> String {
     let changes = || plans.iter().flat_map(|plan| &plan.changes);
     let refused = plans.iter().filter(|plan| !plan.errors.is_empty()).count();
-    let losses = changes().filter(|change| change.action.destroys() && is_stateful(change, config)).count();
-    let alarms: Vec<_> = [
-        (losses > 0).then(|| format!("destroys {}", count(losses, "stateful resource"))),
-        (refused > 0).then(|| format!("is refused in {}", count(refused, "deployment"))),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
+    let losses = changes().filter(|change| change.action.destroys() && is_stateful(change, config));
+    let (certain, possible): (Vec<_>, Vec<_>) = losses.partition(|change| change.is_certain);
+    let alarms = [
+        ("destroys", certain.len(), "stateful resource"),
+        ("may destroy", possible.len(), "stateful resource"),
+        ("is refused in", refused, "deployment"),
+    ];
+    let raised = alarms.iter().filter(|(_, number, _)| *number > 0);
+    let alarms: Vec<_> = raised.map(|(verb, number, noun)| format!("{verb} {}", count(*number, noun))).collect();
     let alarm = if alarms.is_empty() { String::new() } else { format!(" It {}.", list(alarms)) };
     match plans.iter().filter(|plan| !plan.changes.is_empty()).count() {
         0 if refused > 0 => format!("Terraform would refuse to plan {}.", count(refused, "deployment")),

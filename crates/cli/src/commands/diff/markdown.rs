@@ -12,13 +12,14 @@ const MOST_BYTES: usize = 60_000;
 /// Changes that are listed for one deployment.
 const MOST_CHANGES: usize = 50;
 
-pub(super) fn render(plans: &[Plan], config: &Config) -> String {
+pub(super) fn render(plans: &[Plan], hint: Option<String>, config: &Config) -> String {
     let mut sections: Vec<_> = plans.iter().map(|plan| (plan, entry::entries(plan, config))).collect();
     sections.sort_by_key(|(plan, entries)| {
         (plan.errors.is_empty(), entries.first().map(|it| (!it.is_loss, it.action)).ok_or(()))
     });
 
     let mut text = format!("## Predicted plan\n\n{}\n", escape::markdown(entry::conclusion(plans, config)));
+    text.extend(hint.map(|hint| format!("\n{}\n", escape::markdown(hint))));
     for (index, (plan, entries)) in sections.iter().enumerate() {
         let section = section(plan, entries);
         if text.len() + section.len() > MOST_BYTES {

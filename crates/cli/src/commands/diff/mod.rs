@@ -56,6 +56,7 @@ pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
     let workspace = session.open(args.path.as_deref())?;
     let path = args.path.as_deref().map(|path| workspace.relative(path)).transpose()?;
     let scope = Scope { path, environment: args.environment.as_deref() };
+    let mut hint = None;
     let (mut plans, crashes) = match &args.state {
         Some(file) => (vec![state::plan(file, &scope, &workspace)?], Vec::new()),
         None => {
@@ -64,6 +65,11 @@ pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
             let base = workspace.base(head, &revision)?;
             scope.check([head, base].into_iter().flat_map(|project| project.deployed()).map(|it| &**it))?;
             let prediction = plan::predict(base, head);
+            let mut states = prediction.twins().states.iter();
+            if states.any(|state| !state.twins.is_empty() && scope.holds(&state.head)) {
+                let command = format!("infralint check --base {} --fix", args.base);
+                hint = Some(format!("Some of these look renamed or moved. `{command}` writes their `moved` blocks."));
+            }
             let evaluating = head.crashes().chain(base.crashes()).cloned();
             (prediction.plans, evaluating.chain(prediction.crashes).collect())
         }
@@ -72,9 +78,9 @@ pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
 
     let (config, console) = (workspace.linter.config(), &session.console);
     match args.format {
-        Format::Pretty => console.print(&pretty::render(&plans, config, console.palette))?,
+        Format::Pretty => console.print(&pretty::render(&plans, hint, config, console.palette))?,
         Format::Json => console.print_json(&json::Document::new(&plans, config))?,
-        Format::Markdown => console.print(&markdown::render(&plans, config))?,
+        Format::Markdown => console.print(&markdown::render(&plans, hint, config))?,
     }
     Failure::on_crash(&crashes)?;
     Ok(Status::failing_if(plans.iter().any(|plan| fails(plan, args.strict))))

@@ -6,7 +6,7 @@ use infralint_report::{Palette, Tone, escape};
 
 use super::entry::{self, Entry};
 
-pub(super) fn render(plans: &[Plan], config: &Config, palette: Palette) -> String {
+pub(super) fn render(plans: &[Plan], hint: Option<String>, config: &Config, palette: Palette) -> String {
     let has_several = plans.iter().filter(|plan| !plan.changes.is_empty()).nth(1).is_some();
     let mut lines = Vec::new();
     for plan in plans {
@@ -23,6 +23,7 @@ pub(super) fn render(plans: &[Plan], config: &Config, palette: Palette) -> Strin
         lines.push(String::new());
     }
     lines.push(palette.paint(Tone::Strong, entry::conclusion(plans, config)));
+    lines.extend(hint.map(escape::terminal));
     lines.join("\n") + "\n"
 }
 

@@ -1,0 +1,132 @@
+//! Cutting a term down to the parts that its result depends on.
+//!
+//! `aws_vpc.this[0].id` under an unknown `count` holds every argument of the VPC, and `local.sizes[var.env].disk` every
+//! field of every size. Left so, any edit near them would look like a possible change.
+
+use std::collections::BTreeSet;
+
+use infralint_expr::{Term, Value};
+use infralint_syntax::Name;
+
+pub(crate) fn narrowed(value: &Value) -> Value {
+    value.substitute(&mut |term| {
+        let narrower = match term {
+            Term::Attribute(base, name) => field_of_choice(base, name),
+            Term::Apply(name, operands) => match (&**name, &**operands) {
+                ("each.key" | "keys" | "length", [all]) => {
+                    return Some(Value::applied(name, [narrowed(&keys(all))]));
+                }
+                (_, [source, turn]) if is_loop(name) => {
+                    let fields: Option<Vec<_>> = fields_read(turn)?.iter().map(|it| fields(source, it)).collect();
+                    Some(Value::applied(
+                        "loop",
+                        [name.clone().into(), keys(source), Value::tuple(fields?), turn.clone()],
+                    ))
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        narrower.map(|narrower| narrowed(&narrower))
+    })
+}
+
+/// What decides the keys of a collection, and so the instances of a `for_each`.
+pub(crate) fn keys(all: &Value) -> Value {
+    match application(all) {
+        Some(("instances", [repetition, _])) => keys(repetition),
+        Some(("?:", [test, then, otherwise])) => Value::applied("?:", [test.clone(), keys(then), keys(otherwise)]),
+        Some(("merge", layers)) => Value::applied("merge", layers.iter().map(keys)),
+        Some((name, [source, turn])) if is_loop(name) && name != "for" => {
+            let turn = with_result(turn, true, &|_| Value::null());
+            Value::applied(name, [source.clone(), turn])
+        }
+        _ if all.is_mapping() => Value::object(all.entries().map(|(key, _)| (key, Value::null()))),
+        _ => all.clone(),
+    }
+}
+
+/// One field of whichever object an unknown chooses, as the same choice among the fields.
+fn field_of_choice(choice: &Value, name: &Name) -> Option<Value> {
+    if let Term::Attribute(all, key) = choice.as_unknown()?.term() {
+        return Some(Value::applied("[]", [fields(all, name)?, key.clone().into()]));
+    }
+    let (function, operands) = application(choice)?;
+    let operands: Vec<Value> = match (function, operands) {
+        ("[]" | "each.value" | "element" | "one", [all, rest @ ..]) => [&[fields(all, name)?], rest].concat(),
+        ("lookup", [all, key, default]) => vec![fields(all, name)?, key.clone(), field(default, name)],
+        ("?:", [test, then, otherwise]) => vec![test.clone(), field(then, name), field(otherwise, name)],
+        ("try", candidates) => candidates.iter().map(|candidate| field(candidate, name)).collect(),
+        _ => return None,
+    };
+    Some(Value::applied(function, operands))
+}
+
+fn field(object: &Value, name: &Name) -> Value {
+    match object.get(name) {
+        Some(field) => field,
+        None if object.as_unknown().is_none() => Value::null(),
+        None => object.clone().with_known(Value::object([])).get(name).unwrap_or_else(Value::null),
+    }
+}
+
+/// A collection of objects, with one field in place of each.
+fn fields(all: &Value, name: &Name) -> Option<Value> {
+    if all.is_mapping() {
+        return Some(Value::object(all.entries().map(|(key, entry)| (key, field(&entry, name)))));
+    }
+    if all.is_sequence() {
+        return Some(Value::tuple(all.items().map(|item| field(&item, name))));
+    }
+    let (function, operands) = application(all)?;
+    let or_whole =
+        |all: &Value| fields(all, name).unwrap_or_else(|| Value::applied("fields", [all.clone(), name.clone().into()]));
+    let operands = match (function, operands) {
+        ("instances", [repetition, instance]) => vec![keys(repetition), field(instance, name)],
+        ("merge" | "values", parts) => parts.iter().map(or_whole).collect(),
+        ("?:", [test, then, otherwise]) => vec![test.clone(), or_whole(then), or_whole(otherwise)],
+        (function, [source, turn]) if is_loop(function) && function != "for_groups" => {
+            vec![source.clone(), with_result(turn, function != "for", &|result| field(result, name))]
+        }
+        _ => return None,
+    };
+    Some(Value::applied(function, operands))
+}
+
+/// The fields that a loop reads of its elements, unless it uses one whole.
+fn fields_read(turn: &Value) -> Option<BTreeSet<Name>> {
+    let (mut names, mut uses_whole) = (BTreeSet::new(), false);
+    turn.substitute(&mut |term| match term {
+        Term::Attribute(base, name) if matches!(application(base), Some(("for_value", _))) => {
+            names.insert(name.clone());
+            Some(Value::applied("read", []))
+        }
+        _ => {
+            uses_whole |= matches!(term, Term::Apply(name, _) if &**name == "for_value");
+            None
+        }
+    });
+    (!uses_whole).then_some(names)
+}
+
+/// One turn of a loop, with `change` applied to what it yields.
+fn with_result(turn: &Value, is_keyed: bool, change: &dyn Fn(&Value) -> Value) -> Value {
+    match (application(turn), &turn.items().collect::<Vec<_>>()[..]) {
+        (Some(("when", [test, result])), _) => {
+            Value::applied("when", [test.clone(), with_result(result, is_keyed, change)])
+        }
+        (_, [key, result]) if is_keyed => Value::tuple([key.clone(), change(result)]),
+        _ => change(turn),
+    }
+}
+
+fn is_loop(name: &str) -> bool {
+    matches!(name, "for" | "for_entries" | "for_groups")
+}
+
+pub(super) fn application(value: &Value) -> Option<(&str, &[Value])> {
+    match value.as_unknown()?.term() {
+        Term::Apply(name, operands) => Some((name, operands)),
+        _ => None,
+    }
+}

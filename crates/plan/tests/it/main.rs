@@ -1,0 +1,10 @@
+//! Predictions on small projects. Where a case says what Terraform does, it was seen in a real plan.
+
+mod cascades;
+mod deployments;
+mod moves;
+mod refusals;
+mod states;
+mod support;
+mod unknowns;
+mod values;
