@@ -1,11 +1,13 @@
 //! Rules on attributes that force replacement.
 
 mod floating_immutable;
+mod forced_replacement;
 mod guards;
 mod immutables;
 mod parameterised_immutable;
 mod parameters;
 mod production;
+mod stateful_destroy;
 mod unprotected_stateful;
 
 use infralint_core::Registry;
@@ -15,6 +17,8 @@ pub fn register(registry: &mut Registry) {
     registry.add("immutable", parameterised_immutable::ParameterisedImmutable);
     registry.add("immutable", floating_immutable::FloatingImmutable);
     registry.add("immutable", unprotected_stateful::UnprotectedStateful);
+    registry.add("immutable", forced_replacement::ForcedReplacement);
+    registry.add("immutable", stateful_destroy::StatefulDestroy);
 }
 
 #[test]

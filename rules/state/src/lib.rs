@@ -3,6 +3,7 @@
 mod local_state;
 mod remote_state_output_missing;
 mod shared_state;
+mod state_address_changed;
 mod state_file_committed;
 mod state_lock_missing;
 
@@ -11,6 +12,7 @@ use infralint_core::Registry;
 /// Adds this family's rules.
 pub fn register(registry: &mut Registry) {
     registry.add("state", shared_state::SharedState);
+    registry.add("state", state_address_changed::StateAddressChanged);
     registry.add("state", local_state::LocalState);
     registry.add("state", state_lock_missing::StateLockMissing);
     registry.add("state", state_file_committed::StateFileCommitted);

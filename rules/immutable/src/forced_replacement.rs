@@ -1,0 +1,262 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use infralint_core::address::Endpoint;
+use infralint_core::catalog::{Role, role};
+use infralint_core::eval::{Evaluation, Instance};
+use infralint_core::expr::Symbol;
+use infralint_core::plan::{self, Action, AttributeChange, Plan, RefusalKind};
+use infralint_core::{Change, Config, Context, Finding, Metadata, Rule, Severity};
+
+use crate::production::counts_as_production;
+
+/// How many of the replacements that follow from one are shown as related places.
+const SHOWN_FOLLOWERS: usize = 5;
+
+pub(crate) struct ForcedReplacement;
+
+impl Rule for ForcedReplacement {
+    fn metadata(&self) -> Metadata<'_> {
+        Metadata::new("forced-replacement", Severity::Error, "An immutable attribute's value changes.")
+            .explained(EXPLANATION, BAD, GOOD)
+            .on_changes()
+    }
+
+    fn check_change(&self, change: &Change<'_>, context: &mut Context<'_>) {
+        for (position, plan) in change.prediction.plans.iter().enumerate() {
+            let Some(head) = &plan.head else { continue };
+            let replaced =
+                || plan.changes.iter().filter(|change| change.action == Action::Replace && !change.is_imported);
+            let mut followers: BTreeMap<&Endpoint, Vec<&plan::Change>> = BTreeMap::new();
+            for change in replaced() {
+                change.follows().into_iter().for_each(|cause| followers.entry(cause).or_default().push(change));
+            }
+            let renamed = renamed(change, position);
+
+            for change in replaced().filter(|change| !renamed.contains(&change.address)) {
+                let own = change.forcing().filter(|attribute| is_own_fault(attribute, plan, &renamed));
+                let Some((instance, attribute)) = plan.after(change).zip(own.min_by_key(|it| !it.is_certain)) else {
+                    continue;
+                };
+                let replacement =
+                    Replacement { plan, head, change, instance, attribute, cascade: cascade(change, &followers) };
+                if let Some(finding) = replacement.finding(context.config()) {
+                    context.report(finding);
+                }
+            }
+        }
+    }
+}
+
+/// The new addresses of the objects that lack a `moved` block or have shifted, which `missing-moved` reports.
+fn renamed<'a>(change: &Change<'a>, plan: usize) -> BTreeSet<&'a Endpoint> {
+    if change.prediction.plans[plan].changes.iter().all(|change| change.action != Action::Replace) {
+        return BTreeSet::new();
+    }
+    let states = change.prediction.twins().states.iter().filter(|state| state.plan == plan);
+    let twins =
+        states.flat_map(|it| it.twins.iter().chain(&it.shifts).chain(it.ties.iter().flat_map(|tie| &tie.candidates)));
+    twins.map(|twin| &twin.new).collect()
+}
+
+/// A value that only waits for another replacement is told with that one. One that an unset variable now gives is
+/// for `parameterised-immutable`.
+fn is_own_fault(attribute: &AttributeChange, plan: &Plan, renamed: &BTreeSet<&Endpoint>) -> bool {
+    match &attribute.awaits {
+        Some(cause) => !renamed.contains(cause) && plan.change(cause).is_none_or(|it| it.forcing().next().is_none()),
+        None => {
+            let mut symbols = [&attribute.old, &attribute.new].into_iter().flat_map(|value| value.symbols());
+            attribute.is_certain || !symbols.any(|symbol| matches!(symbol, Symbol::Input(_) | Symbol::Failed))
+        }
+    }
+}
+
+/// Every replacement that follows from one, the nearest first.
+fn cascade<'a>(
+    cause: &'a plan::Change,
+    followers: &BTreeMap<&Endpoint, Vec<&'a plan::Change>>,
+) -> Vec<&'a plan::Change> {
+    let (mut found, mut seen) = (vec![cause], BTreeSet::from([&cause.address]));
+    let mut done = 0;
+    while let Some(change) = found.get(done) {
+        let next = followers.get(&change.address).into_iter().flatten();
+        found.extend(next.filter(|follower| seen.insert(&follower.address)));
+        done += 1;
+    }
+    found.split_off(1)
+}
+
+struct Replacement<'a> {
+    plan: &'a Plan,
+    head: &'a Evaluation,
+    change: &'a plan::Change,
+    instance: &'a Instance,
+    attribute: &'a AttributeChange,
+    cascade: Vec<&'a plan::Change>,
+}
+
+impl Replacement<'_> {
+    fn finding(&self, config: &Config) -> Option<Finding> {
+        let Self { head, change, instance, attribute, .. } = *self;
+        let hurts = |change: &plan::Change| match &change.address {
+            Endpoint::Resource(it) => {
+                config.is_stateful(it)
+                    || role(&it.resource.kind).is_some_and(|role| role == Role::Server || role.is_network())
+            }
+            Endpoint::Module(_) => false,
+        };
+        let worst = std::iter::once(change)
+            .chain(self.cascade.iter().copied())
+            .filter(|it| hurts(it))
+            .min_by_key(|it| !it.is_certain);
+        let (severity, is_certain) = match worst {
+            None if !change.is_certain => return None,
+            None => (Severity::Note, true),
+            Some(worst) if counts_as_production(head) => (Severity::Error, worst.is_certain && attribute.is_certain),
+            Some(worst) => (Severity::Warning, worst.is_certain && attribute.is_certain),
+        };
+
+        let location = attribute.location.clone().unwrap_or_else(|| instance.location_of(&attribute.new));
+        let finding =
+            Finding::new(location, self.message(config)).help(self.help()).severity(severity).certain(is_certain);
+        let mut shown = self.cascade.clone();
+        shown.sort_by_key(|follower| !hurts(follower));
+        let places = shown.into_iter().filter_map(|follower| Some((follower.location.clone()?, &follower.address)));
+        Some(
+            places
+                .take(SHOWN_FOLLOWERS)
+                .fold(finding.trail(&attribute.new).instance(head, instance), |finding, (at, address)| {
+                    finding.related(at, format!("`{address}` is replaced with it"))
+                }),
+        )
+    }
+
+    fn message(&self, config: &Config) -> String {
+        let (path, [old, new]) = (&self.attribute.path, self.attribute.shown());
+        let noun = role(self.instance.kind()).map(|role| format!("the {} ", role.noun())).unwrap_or_default();
+        let verb = if self.change.is_certain && self.attribute.is_certain {
+            "destroys and re-creates"
+        } else {
+            "may destroy and re-create"
+        };
+        let loss = if config.is_stateful(&self.instance.address) { ", losing what it holds" } else { "" };
+        let others = match &self.cascade[..] {
+            [] => String::new(),
+            [only] => format!("; `{}` is replaced with it", only.address),
+            several => format!("; {} more resources are replaced with it", several.len()),
+        };
+        format!("changing `{path}` from {old} to {new} {verb} {noun}`{}`{loss}{others}", self.instance.address)
+    }
+
+    fn help(&self) -> &'static str {
+        let guard = self.instance.lifecycle.prevent_destroy.as_ref();
+        if self
+            .plan
+            .errors
+            .iter()
+            .any(|error| error.kind == RefusalKind::PreventDestroy && Some(&error.location) == guard)
+        {
+            "Restore the old value. Until then `prevent_destroy` makes Terraform refuse the whole plan."
+        } else {
+            "Restore the old value. If the replacement is meant, save what it holds first and allow this rule on the line."
+        }
+    }
+}
+
+const EXPLANATION: &str = "\
+A provider cannot change some attributes in place, so Terraform destroys the resource and creates another. Its id \
+changes too, which replaces whatever is built on it: one wrong digit in a VPC's range takes its subnets and servers.
+
+Values are compared once evaluated, in every environment, so another way of writing the same value is no change. It \
+is an error when a stateful resource, a server or a network of production is replaced, directly or in the cascade; a \
+warning in other environments; and a note for anything else. `infralint diff` shows the whole plan.";
+
+const BAD: &str = r#"
+--- main.tf
+variable "engine" {}
+resource "aws_db_instance" "orders" { engine = var.engine }
+--- before: terraform.tfvars
+engine = "postgres"
+--- after: terraform.tfvars
+engine = "mysql" # <- error: changing `engine` from "postgres" to "mysql" destroys and re-creates the database
+"#;
+
+const GOOD: &str = r#"
+--- before: main.tf
+provider "aws" {}
+resource "aws_db_instance" "orders" { engine = "postgres" }
+--- after: main.tf
+provider "aws" {}
+variable "engine" { default = "postgres" }
+resource "aws_db_instance" "orders" { engine = var.engine }
+"#;
+
+#[cfg(test)]
+mod tests {
+    use infralint_core::testing::expect;
+
+    use super::*;
+
+    /// A root whose text has `BEFORE|AFTER` between `«` and `»` where the revisions differ.
+    fn edited(folder: &str, text: &str) -> String {
+        let side = |index: usize| -> String {
+            let parts = text.split(['«', '»']).enumerate();
+            parts.map(|(at, part)| if at % 2 == 1 { part.split('|').nth(index).unwrap() } else { part }).collect()
+        };
+        let before = side(0).replace("# <-", "#");
+        format!(
+            "--- before: {folder}/main.tf\nprovider \"aws\" {{}}{before}--- after: {folder}/main.tf\nprovider \"aws\" {{}}{}",
+            side(1)
+        )
+    }
+
+    #[test]
+    fn a_cascade_is_one_finding_at_the_level_of_its_worst_part() {
+        let text = r#"
+resource "terraform_data" "suffix" { triggers_replace = «1|2» } # <- error
+resource "aws_s3_bucket" "logs" { bucket = "logs-${terraform_data.suffix.id}" }
+"#;
+        let findings = expect(ForcedReplacement, &edited("prod", text));
+        assert!(findings[0].message.ends_with("`aws_s3_bucket.logs` is replaced with it"));
+        expect(ForcedReplacement, &edited("dev", &text.replace("error", "warning")));
+    }
+
+    #[test]
+    fn what_holds_nothing_is_a_note() {
+        expect(
+            ForcedReplacement,
+            &edited("prod", "\nresource \"aws_iam_role\" \"a\" { name = \"«a|b»\" } # <- note\n"),
+        );
+    }
+
+    #[test]
+    fn a_new_key_for_a_database_is_the_databases_finding() {
+        let text = r#"
+«|resource "aws_kms_key" "orders" {}»
+resource "aws_db_instance" "orders" {
+  kms_key_id = «"arn:aws:kms:eu-west-1:111122223333:key/old"|aws_kms_key.orders.arn» # <- error
+  lifecycle { prevent_destroy = true }
+}
+"#;
+        assert!(expect(ForcedReplacement, &edited("prod", text))[0].help.contains("prevent_destroy"));
+    }
+
+    #[test]
+    fn what_other_rules_explain_is_left_to_them() {
+        let renamed = r#"
+resource "aws_vpc" "«a|b»" { cidr_block = "10.0.0.0/16" }
+resource "aws_subnet" "a" { vpc_id = aws_vpc.«a|b».id }
+"#;
+        expect(ForcedReplacement, &edited("prod", renamed));
+        let unset = "\nvariable \"name\" {}\nresource \"aws_s3_bucket\" \"a\" { bucket = «\"logs\"|var.name» }\n";
+        expect(ForcedReplacement, &edited("prod", unset));
+    }
+
+    #[test]
+    fn another_image_lookup_is_a_maybe() {
+        let text = r#"
+data "aws_ami" "base" { name_regex = "«bookworm|trixie»" } # <- warning
+resource "aws_instance" "web" { ami = data.aws_ami.base.id }
+"#;
+        expect(ForcedReplacement, &edited("prod", text));
+    }
+}

@@ -1,0 +1,149 @@
+use infralint_core::layout::{Backend, Deployment};
+use infralint_core::plan::{Action, Plan, changed_line};
+use infralint_core::scan::Location;
+use infralint_core::{Change, Context, Finding, Metadata, Rule, Severity};
+
+pub(crate) struct StateAddressChanged;
+
+impl Rule for StateAddressChanged {
+    fn metadata(&self) -> Metadata<'_> {
+        Metadata::new("state-address-changed", Severity::Error, "A deployment's state address changes.")
+            .explained(EXPLANATION, BAD, GOOD)
+            .on_changes()
+    }
+
+    fn check_change(&self, change: &Change<'_>, context: &mut Context<'_>) {
+        change.prediction.plans.iter().filter_map(finding).for_each(|finding| context.report(finding));
+    }
+}
+
+fn finding(plan: &Plan) -> Option<Finding> {
+    let (base, head) = (plan.predecessor.as_ref()?, plan.head.as_ref()?);
+    let (old, new) = (base.deployment.state.as_ref()?, head.deployment.state.as_ref()?);
+    let had_objects = !base.instances.is_empty() || base.modules.iter().any(|module| module.opaque.is_some());
+    // A deployment that imports all it declares is meant to start from nothing.
+    if !had_objects || plan.changes.iter().all(|change| change.action != Action::Create) {
+        return None;
+    }
+
+    let location = cause(&base.deployment, &head.deployment).or_else(|| plan.changes.first()?.location.clone())?;
+    let message = format!(
+        "the state moves from `{old}` to `{new}`, so Terraform would start from nothing and create everything again"
+    );
+    let help = match (old.is_local(), new.is_local()) {
+        (true, true) => "Move the state file with the root, or give the root a remote backend first.",
+        _ => "Restore the old address, or copy the state with `terraform init -migrate-state` before the next plan.",
+    };
+    // Leaving a local file is the usual way to adopt a backend, and `init` offers to copy it.
+    let finding = Finding::new(location, message).help(help).certain(!old.is_local() || new.is_local());
+    let before = base.deployment.backend.iter().filter(|backend| backend.location.path() != finding.location.path());
+    let before: Vec<_> = before.map(|backend| backend.location.clone()).collect();
+    Some(before.into_iter().fold(finding, |finding, at| finding.related(at, "the old backend")).environment(head))
+}
+
+/// The changed setting among those that choose the state, or else the backend's block.
+fn cause(old: &Deployment, new: &Deployment) -> Option<Location> {
+    let backend = new.backend.as_ref()?;
+    let changed = |before: &Backend| {
+        let names = backend.naming_setting().map(|(name, _)| name).into_iter().chain(STORE_SETTINGS);
+        names
+            .filter_map(|name| Some((before.config.get(name)?, backend.config.get(name)?)))
+            .find(|(old, new)| old != new)
+    };
+    let line = old.backend.as_ref().and_then(changed).and_then(|(old, new)| changed_line(&old, &new));
+    Some(line.unwrap_or_else(|| backend.location.clone()))
+}
+
+const STORE_SETTINGS: [&str; 5] =
+    ["bucket", "container_name", "storage_account_name", "organization", "workspace_key_prefix"];
+
+const EXPLANATION: &str = "\
+Terraform knows its resources only by the state's address. At a new address the state is empty: the plan creates \
+everything again, which fails on names that are taken or makes duplicates, and nothing manages the originals.
+
+A root may move to another folder as long as its address stays. Mind addresses that are made from the folder: a local \
+state file, and Terragrunt's `path_relative_to_include()`. Only fully known addresses are compared. Going from a local \
+file to a remote backend is a warning, since `terraform init` offers to copy the state.";
+
+const BAD: &str = r#"
+--- main.tf
+resource "aws_s3_bucket" "files" {}
+--- before: backend.tf
+terraform {
+  backend "s3" {
+    bucket = "acme-state"
+    key    = "prod.tfstate"
+  }
+}
+--- after: backend.tf
+terraform {
+  backend "s3" {
+    bucket = "acme-state"
+    key    = "live/prod.tfstate" # <- error: the state moves from `s3://acme-state/prod.tfstate`
+  }
+}
+"#;
+
+const GOOD: &str = r#"
+--- before: prod/main.tf
+terraform {
+  backend "s3" {
+    bucket = "acme-state"
+    key    = "prod.tfstate"
+  }
+}
+resource "aws_s3_bucket" "files" {}
+--- after: live/prod/main.tf
+terraform {
+  backend "s3" {
+    bucket = "acme-state"
+    key    = "prod.tfstate"
+  }
+}
+resource "aws_s3_bucket" "files" {}
+"#;
+
+#[cfg(test)]
+mod tests {
+    use infralint_core::testing::expect;
+
+    use super::*;
+
+    #[test]
+    fn a_root_is_known_again_in_another_folder() {
+        let (before, after) = GOOD.split_at(GOOD.find("--- after").unwrap());
+        expect(
+            StateAddressChanged,
+            &format!("{before}{}", after.replace("\"acme-state\"", "\"acme-live\" # <- error")),
+        );
+    }
+
+    #[test]
+    fn a_local_state_stays_behind() {
+        let fixture = r#"
+--- before: prod/main.tf
+resource "aws_s3_bucket" "files" {}
+--- after: live/prod/main.tf
+resource "aws_s3_bucket" "files" {} # <- Move the state file
+"#;
+        expect(StateAddressChanged, fixture);
+    }
+
+    #[test]
+    fn adopting_a_backend_is_a_warning() {
+        let fixture = r#"
+--- prod/main.tf
+resource "aws_s3_bucket" "files" {}
+--- after: prod/backend.tf
+terraform {
+  backend "gcs" { bucket = "acme-state" } # <- warning
+}
+"#;
+        expect(StateAddressChanged, fixture);
+    }
+
+    #[test]
+    fn an_address_that_becomes_partial_is_not_known_to_change() {
+        expect(StateAddressChanged, &BAD.replace("key    = \"live/prod.tfstate\" # <-", "#"));
+    }
+}
