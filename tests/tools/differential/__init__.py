@@ -1,0 +1,1 @@
+"""Random configurations of `terraform_data`, planned both by infralint and by Terraform."""
