@@ -27,7 +27,8 @@ impl Rule for EnvironmentMismatch {
         let Some(((location, name), (holder, value))) = wrong.next() else { return };
 
         let own_side = if other_side == Tier::Production { "outside production" } else { "in production" };
-        let message = format!("{holder} says `{name}` {own_side}, so what follows from it would pass for `{name}`'s");
+        let message =
+            format!("{holder} says `{name}` {own_side}, so people and tools would take this deployment for `{name}`");
         let finding = Finding::new(location, message)
             .help("Make it name this deployment's own environment. If that was guessed wrongly, set it in `lint.toml`.")
             .trail(&value);
@@ -53,9 +54,19 @@ fn labels(evaluation: &Evaluation) -> impl Iterator<Item = Label> {
     });
     let instances = (evaluation.instances.iter())
         .filter(|it| !it.address.is_symbolic() && !is_one_per_environment(&it.address.module, &it.address.key))
-        .map(|instance| instance.attributes.clone());
-    let tags = providers.chain(instances).flat_map(|block| TAGS.iter().filter_map(move |name| block.get(name)));
+        .flat_map(|instance| {
+            [
+                instance.get_all("settings.user_labels"),
+                instance.get_all("metadata.labels"),
+                tags_of(&instance.attributes),
+            ]
+        });
+    let tags = providers.map(|block| tags_of(&block)).chain(instances).flatten();
     modules.flat_map(inputs).chain(tags.flat_map(|tags| environment_tags(&tags))).chain(state_key(evaluation))
+}
+
+fn tags_of(block: &Value) -> Vec<Value> {
+    TAGS.iter().filter_map(|name| block.get(name)).collect()
 }
 
 /// Whether a block is repeated over environments, or an unknown number of times.
@@ -172,6 +183,10 @@ provider "aws" {
   }
 }
 resource "aws_vpc" "main" { tags = { env = "prod" } }
+--- envs/uat/main.tf
+resource "google_sql_database_instance" "main" {
+  settings { user_labels = { env = "prd" } } # <- `prd`
+}
 --- envs/qa/main.tf
 terraform {
   backend "s3" {

@@ -126,4 +126,16 @@ resource "aws_route53_zone" "dev" { name = "dev.acme.io" }
 "#,
         );
     }
+
+    #[test]
+    fn a_workload_named_for_staging_needs_no_such_environment() {
+        expect(
+            MixedEnvironments,
+            r#"
+--- envs/prod/main.tf
+resource "aws_db_instance" "orders" { identifier = "orders-prod" }
+resource "aws_ecs_cluster" "rehearsal" { name = "orders-staging" } # <-
+"#,
+        );
+    }
 }

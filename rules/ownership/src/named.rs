@@ -90,6 +90,7 @@ impl<'a> Reader<'a> {
         let is_ours = || self.environments.iter().any(|it| names::same_environment(&it.name, named.environment()));
         let is_at_an_end = named.word.start == 0 || !named.text[named.word.end..].contains(char::is_alphabetic);
         let is_database = named.role() == Some(Role::Database);
+        let holds_batches = matches!(named.role(), Some(Role::Bucket | Role::Table | Role::Queue | Role::FileSystem));
         match word.name {
             _ if named.written().is_some() => true,
             // A disk is named for what is on it.
@@ -97,6 +98,8 @@ impl<'a> Reader<'a> {
             "prod" | "preprod" | "uat" => true,
             "dev" => is_at_an_end || is_ours(),
             "test" => is_database && is_at_an_end && is_ours(),
+            "staging" if holds_batches => is_at_an_end && is_ours(),
+            "staging" | "qa" => is_at_an_end,
             _ => is_at_an_end && (is_database || is_ours()),
         }
     }

@@ -27,6 +27,9 @@ const PASSED_OVER: &[&str] = &[
     "user_labels",
 ];
 
+/// The bytes that AWS allows a bucket policy. Longer JSON is a dashboard or an API's description, and is searched as text.
+const LARGEST_POLICY: usize = 20 * 1024;
+
 pub(super) fn references(evaluation: &Evaluation) -> Vec<Reference> {
     let mut found = Vec::new();
     for (index, instance) in evaluation.instances.iter().enumerate() {
@@ -124,7 +127,7 @@ impl Collector<'_> {
                 operands.iter().for_each(|operand| self.value(argument, &operand.clone().taken_from(value), taken));
             }
         } else if let Some(text) = outline(value).filter(|text| !taken.contains(text)) {
-            match Some(&text).filter(|text| text.trim_start().starts_with(['{', '['])).and_then(|text| decoded(text)) {
+            match decoded(&text) {
                 Some(document) => self.value(argument, &document.computed_from(std::slice::from_ref(value)), taken),
                 None => self.text(argument, &text, value),
             }
@@ -168,7 +171,8 @@ fn is_passed_over(name: &str) -> bool {
 }
 
 fn decoded(text: &str) -> Option<Value> {
-    serde_json::from_str::<serde_json::Value>(text).ok().map(|json| Value::from_json(&json))
+    let is_document = text.len() <= LARGEST_POLICY && text.trim_start().starts_with(['{', '[']);
+    is_document.then(|| serde_json::from_str(text).ok())?.map(|json| Value::from_json(&json))
 }
 
 /// The name of the vault with this id, which is written out or else read from a block of the same deployment.

@@ -60,8 +60,11 @@ pub(crate) fn find(text: &str) -> Vec<Locator<'_>> {
     if text.starts_with("@Microsoft.KeyVault(") {
         found.extend(setting("VaultName=").into_iter().flat_map(|vault| in_vault(vault, setting("SecretName="))));
     }
-    let words = text.split(|character: char| character.is_whitespace() || "\"'\\,;=()[]?".contains(character));
-    for word in words.filter(|word| word.contains([':', '/', '.'])) {
+    let ends_word =
+        |character| matches!(character, '\0'..=' ' | '"' | '\'' | '\\' | ',' | ';' | '=' | '(' | ')' | '[' | ']' | '?');
+    // Every form has at least two separators, which spares most words the work below.
+    let may_locate = |word: &&str| word.bytes().filter(|byte| matches!(byte, b':' | b'/' | b'.')).nth(1).is_some();
+    for word in text.split(ends_word).filter(may_locate) {
         match word.strip_prefix("arn:") {
             Some(rest) => found.extend(arn(rest)),
             None => found.extend(address(word)),
