@@ -1,6 +1,7 @@
 //! What the readers share while they play one file's jobs through.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use infralint_scan::{Location, Range, ReadError, RepoPath, Snapshot, SourceFile};
@@ -18,19 +19,33 @@ const MAX_CALL_DEPTH: usize = 12;
 
 type Documents = Result<Vec<Node>, Option<Problem>>;
 
+/// Results that are worked out once, by whichever thread needs one first.
+type Shared<K, V> = Mutex<HashMap<K, Arc<OnceLock<V>>>>;
+
+/// What a call found, and the work that it took.
+type Played = (Workflows, usize);
+
 /// The repository as CI sees it.
 pub(crate) struct Project<'a> {
     pub(crate) snapshot: &'a Snapshot,
     /// The folder that CI checks out.
     root: RepoPath,
-    documents: Mutex<HashMap<RepoPath, Arc<OnceLock<Documents>>>>,
+    documents: Shared<RepoPath, Documents>,
+    /// What each call has come to, by its file, its depth and all else that decides it.
+    calls: Shared<(RepoPath, usize, String), Played>,
     /// The file names of the GitHub workflows that another one calls.
     pub(crate) called_workflows: OnceLock<HashSet<String>>,
 }
 
 impl<'a> Project<'a> {
     pub(crate) fn new(snapshot: &'a Snapshot, root: RepoPath) -> Self {
-        Self { snapshot, root, documents: Mutex::default(), called_workflows: OnceLock::new() }
+        Self {
+            snapshot,
+            root,
+            documents: Shared::default(),
+            calls: Shared::default(),
+            called_workflows: OnceLock::new(),
+        }
     }
 
     /// The project's name for a path from the checkout's root.
@@ -55,9 +70,7 @@ impl<'a> Project<'a> {
                 is_limit: error == ReadError::TooLarge,
             })),
         };
-        let slot =
-            Arc::clone(self.documents.lock().unwrap_or_else(PoisonError::into_inner).entry(path.clone()).or_default());
-        slot.get_or_init(parse).clone()
+        once(&self.documents, path.clone(), parse)
     }
 }
 
@@ -122,6 +135,21 @@ impl<'a> Runner<'a> {
         Some(result)
     }
 
+    /// Plays the jobs of the file at `path` on behalf of the current job. `key` must hold all that they depend on.
+    pub(crate) fn play_once(&mut self, path: &RepoPath, key: String, play: impl FnOnce(&mut Runner<'_>)) {
+        let (found, work) = once(&self.project.calls, (path.clone(), self.depth, key), || {
+            let mut runner = Runner { depth: self.depth, ..Runner::new(self.project, path) };
+            play(&mut runner);
+            (Workflows { runs: runner.runs, problems: runner.problems }, runner.work)
+        });
+        self.spend(work);
+        self.problems.extend(found.problems);
+        self.runs.extend(found.runs.into_iter().map(|run| {
+            let environment = run.job.and_then(|job| job.environment);
+            Run { job: self.job.clone().map(|caller| Job { environment, ..caller }), ..run }
+        }));
+    }
+
     pub(crate) fn exceed(&mut self, location: &Location, message: String) {
         let problem = Problem { location: location.clone(), message, is_limit: true };
         if self.problems.last() != Some(&problem) {
@@ -147,6 +175,11 @@ impl<'a> Runner<'a> {
             job: self.job.clone(),
         });
     }
+}
+
+fn once<K: Eq + Hash, V: Clone>(shared: &Shared<K, V>, key: K, work_out: impl FnOnce() -> V) -> V {
+    let slot = Arc::clone(shared.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
+    slot.get_or_init(work_out).clone()
 }
 
 fn start_of(path: &RepoPath) -> Location {

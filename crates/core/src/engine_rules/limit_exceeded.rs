@@ -1,7 +1,7 @@
 use infralint_eval::Project;
 use infralint_module::ProblemKind;
 
-use crate::{Context, Metadata, Rule, Severity};
+use crate::{Context, Finding, Metadata, Rule, Severity};
 
 pub(super) struct LimitExceeded;
 
@@ -15,12 +15,11 @@ impl Rule for LimitExceeded {
     }
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
-        super::report_problems(
-            project,
-            ProblemKind::Limit,
-            "This part is taken as unknown, and the rest is checked. Make it smaller, or exclude it.",
-            context,
-        );
+        let help = "This part is taken as unknown, and the rest is checked. Make it smaller, or exclude it.";
+        super::report_problems(project, ProblemKind::Limit, help, context);
+        for problem in project.layout().workflows.problems.iter().filter(|problem| problem.is_limit) {
+            context.report(Finding::new(problem.location.clone(), &problem.message).help(help));
+        }
     }
 }
 
@@ -42,3 +41,9 @@ resource "aws_sqs_queue" "shard" {
   count = 20
 }
 "#;
+
+#[test]
+fn a_workflow_past_a_limit_is_reported() {
+    let workflow = "on: push\njobs:\n  again:\n    uses: ./.github/workflows/ci.yml # <- calls nest";
+    crate::testing::expect(LimitExceeded, &format!("--- main.tf\n--- .github/workflows/ci.yml\n{workflow}"));
+}

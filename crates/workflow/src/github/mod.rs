@@ -32,8 +32,6 @@ struct Trigger<'a> {
     inputs: Value,
     /// The inputs of the manual run that started it all.
     event_inputs: &'a Value,
-    /// The outermost job that called it.
-    caller: Option<&'a Text>,
     is_doubtful: bool,
     /// Whether it is called from another repository, whose files its jobs then check out.
     is_foreign: bool,
@@ -57,7 +55,7 @@ pub(crate) fn read(runner: &mut Runner<'_>, path: &RepoPath) {
         scenarios.push(unknown());
     }
     for inputs in &scenarios {
-        let trigger = Trigger { inputs: inputs.clone(), event_inputs: inputs, caller: None, is_doubtful, is_foreign };
+        let trigger = Trigger { inputs: inputs.clone(), event_inputs: inputs, is_doubtful, is_foreign };
         runner.workflow(&workflow, &trigger);
     }
 }
@@ -144,14 +142,12 @@ impl Runner<'_> {
         mut contexts: Contexts,
         mut state: State,
     ) {
-        let caller = trigger.caller.unwrap_or(name);
         set_variables(job.get("env"), &contexts, &mut state);
         let environment = job.get("environment").text_or("name").map(|text| contexts.interpolate(text, &state).word());
         let environment = environment.filter(|name| !name.text.is_empty()).map(|name| name.setting());
-        self.start(Job { name: caller.as_str().to_owned(), location: caller.location().clone(), environment });
+        self.start(Job { name: name.as_str().to_owned(), location: name.location().clone(), environment });
         if let Some(uses) = job.get("uses").text() {
-            let trigger = Trigger { caller: Some(caller), ..trigger.clone() };
-            return self.call_workflow(uses, job.get("with"), trigger, &contexts, &state);
+            return self.call_workflow(uses, job.get("with"), trigger.clone(), &contexts, &state);
         }
         self.disk.is_doubtful = trigger.is_doubtful;
         let default = |key| job.get("defaults").get("run").get(key).or(workflow.get("defaults").get("run").get(key));
@@ -176,11 +172,16 @@ impl Runner<'_> {
         state: &State,
     ) {
         let local = uses.as_str().strip_prefix("./").map(|path| self.project.path(path));
-        let Some(workflow) = local.and_then(|path| self.document(&path)) else {
+        let Some((workflow, path)) = local.and_then(|path| Some((self.document(&path)?, path))) else {
             return self.unknown_callee(uses, with);
         };
         trigger.inputs = inputs(workflow.get("on").get("workflow_call").get("inputs"), with, contexts, state).into();
-        self.call(uses.location(), |runner| runner.workflow(&workflow, &trigger));
+        // Many workflows call one reusable workflow in the same way.
+        let Trigger { inputs, event_inputs, is_doubtful, is_foreign } = &trigger;
+        let key = format!("{inputs} {event_inputs} {is_doubtful} {is_foreign}");
+        self.call(uses.location(), |runner| {
+            runner.play_once(&path, key, |runner| runner.workflow(&workflow, &trigger))
+        });
     }
 
     /// Something that cannot be read is taken to run Terraform if its name or its inputs say so.

@@ -173,3 +173,12 @@ jobs:
         assert_eq!(runs[0].folder_location.text(), "live/${{ 'dev' }}");
     }
 }
+
+#[test]
+fn callers_with_equal_inputs_each_keep_their_own_job() {
+    let call = "{uses: ./.github/workflows/shared.yml, with: {env: prod}}";
+    let caller = format!("on: push\njobs: {{first: {call}, second: {call}}}");
+    let runs = read(&[(WORKFLOW, &caller), (".github/workflows/shared.yml", REUSABLE)]).runs;
+    let planning = runs.iter().filter(|run| run.subcommand == "plan");
+    assert_eq!(planning.map(|run| run.job.as_ref().unwrap().name.as_str()).collect::<Vec<_>>(), ["first", "second"]);
+}
