@@ -1,6 +1,10 @@
-use infralint_core::eval::Evaluation;
+use infralint_core::catalog::role;
+use infralint_core::eval::{Evaluation, Instance};
+use infralint_core::scan::Entry;
 use infralint_core::{Change, Context, Finding, Metadata, Rule, Severity};
-use infralint_migration::{Handover, Heir, Likeness};
+use infralint_migration::{Handover, Heir, Likeness, Transfer, deployment_name};
+
+use crate::source::own_line;
 
 pub(crate) struct LegacyRemovedEarly;
 
@@ -19,49 +23,69 @@ impl Rule for LegacyRemovedEarly {
         let remaining: Vec<&Evaluation> = change.head.deployed().map(|it| &**it).collect();
         let is_all_read = remaining.iter().all(|evaluation| evaluation.is_complete());
         for handover in Handover::between(&deleted(change), &remaining) {
+            let is_lost = |transfer: &&Transfer<'_>| {
+                is_orphan(transfer) && context.config().is_stateful(&transfer.instance.address)
+            };
+            let mut orphans: Vec<&Instance> = handover.transfers.iter().filter(is_lost).map(|it| it.instance).collect();
+            orphans.sort_by_key(|it| (it.address.is_symbolic(), role(it.kind()).is_none(), role(it.kind())));
             // A remote module's resources are not in sight.
             let has_remote = |new: &&Evaluation| new.modules.iter().any(|module| module.opaque.is_some());
-            let is_certain = is_all_read && !handover.successors.iter().any(has_remote);
-            for transfer in &handover.transfers {
-                let (instance, root) = (transfer.instance, handover.old.root());
-                let has_owner = match &transfer.heir {
-                    Heir::None => false,
-                    Heir::One(owner) => owner.likeness != Likeness::Renamed,
-                    Heir::Several(owners) => owners.iter().any(|owner| owner.likeness != Likeness::Renamed),
-                };
-                if has_owner || !context.config().is_stateful(&instance.address) {
-                    continue;
-                }
-                let message = format!(
-                    "`{root}` is deleted, but no root declares or imports its `{}`, which would be left with nothing \
-                     to manage it.",
-                    instance.address.resource
-                );
-                let call = handover.old.calls_to(&instance.address.module).last().map(|call| call.section.header());
-                let finding = Finding::new(call.unwrap_or_else(|| instance.location()), message)
-                    .help("Restore the root until a new one has imported the resource, or destroy it there first.")
-                    .subject(format!("{root} {}", instance.address.resource))
-                    .certain(is_certain && !instance.address.is_symbolic());
-                context.report(finding.instance(handover.old, instance));
+            let is_in_sight = is_all_read && !handover.successors.iter().any(has_remote);
+            if let Some(first) = orphans.first() {
+                let name = deployment_name(change.base, handover.old);
+                let finding = finding(&name, handover.old, &orphans);
+                context.report(finding.certain(is_in_sight && !first.address.is_symbolic()));
             }
         }
     }
 }
 
-/// The base's deployments whose root is gone, and whose state no other root carries on with.
+/// The base's deployments whose state nothing uses any more, because their root or their var-file is gone.
 fn deleted<'a>(change: &Change<'a>) -> Vec<&'a Evaluation> {
     let abandoned = change.prediction.plans.iter().filter(|plan| plan.head.is_none());
-    let old = abandoned.filter_map(|plan| plan.base.as_deref());
-    old.filter(|old| change.head.layout().deployments_of(old.root()).is_empty()).collect()
+    let is_deleted = |old: &&Evaluation| {
+        let remaining = change.head.layout().deployments_of(old.root());
+        let lost_var_file =
+            old.deployment.var_files.iter().any(|it| change.head.snapshot().entry(it) == Entry::Missing);
+        remaining.is_empty() || lost_var_file && remaining.iter().all(|it| it.environment != old.deployment.environment)
+    };
+    abandoned.filter_map(|plan| plan.base.as_deref()).filter(is_deleted).collect()
+}
+
+fn is_orphan(transfer: &Transfer<'_>) -> bool {
+    match &transfer.heir {
+        Heir::None => true,
+        Heir::One(owner) => owner.likeness == Likeness::Renamed,
+        Heir::Several(owners) => owners.iter().all(|owner| owner.likeness == Likeness::Renamed),
+    }
+}
+
+/// One finding for a root, which names the first of its `orphans`.
+fn finding(name: &str, old: &Evaluation, orphans: &[&Instance]) -> Finding {
+    let first = orphans[0];
+    let others = match orphans {
+        [_] => String::new(),
+        [_, other] => format!(" or `{}`", other.address),
+        _ => format!(" or {} more stateful resources", orphans.len() - 1),
+    };
+    let message = format!(
+        "`{name}` is deleted, but no root declares or imports its `{}`{others}, which nothing would manage any more",
+        first.address
+    );
+    let finding = Finding::new(own_line(old, first), message)
+        .help("Restore it until a new root has imported what it holds, or destroy that there first.")
+        .subject(old.root().as_str());
+    orphans.iter().fold(finding, |finding, instance| finding.instance(old, instance))
 }
 
 const EXPLANATION: &str = "\
 Deleting a root's folder destroys nothing, and no plan shows it. The database and its state live on, unpatched and \
 billed, until someone takes them for leftovers.
 
-Any deleted root counts, whether or not it is marked as legacy. The rule is quiet on a root that only moves folder with \
-its state, and on resources that a remaining root declares under the same name or imports. A resource without a name, \
-such as a key, counts as owned when a root of its environment has a counterpart for it.";
+Any deleted root counts, whether or not it is marked as legacy, and so does an environment whose var-file is deleted. \
+The rule is quiet on a root that only moves folder with its state, and on resources that a remaining root declares under \
+the same name or imports. A resource without a name, such as a key, counts as owned when a root of its environment has \
+a counterpart for it.";
 
 const BAD: &str = r#"
 --- before: platform/main.tf
@@ -102,15 +126,33 @@ mod tests {
             LegacyRemovedEarly,
             r#"
 --- before: old/prod/main.tf
-resource "aws_s3_bucket" "exports" { bucket = "acme-exports" } # <- error
+resource "aws_s3_bucket" "exports" { bucket = "acme-exports" } # <- `aws_s3_bucket.exports` or `aws_kms_key.audit`,
 resource "aws_kms_key" "main" {}
-resource "aws_kms_key" "audit" {} # <- error
+resource "aws_kms_key" "audit" {}
 resource "aws_iam_role" "app" { name = "app" }
 --- live/prod/main.tf
 resource "aws_s3_bucket" "exports" { bucket = "acme-reports" }
 resource "aws_kms_key" "main" {}
 --- live/dev/main.tf
 resource "aws_kms_key" "audit" {}
+"#,
+        );
+    }
+
+    #[test]
+    fn an_environment_goes_with_its_var_file() {
+        expect(
+            LegacyRemovedEarly,
+            r#"
+--- app/main.tf
+variable "environment" {}
+resource "aws_s3_bucket" "exports" { bucket = "acme-${var.environment}" } # <- `app:qa` is deleted
+--- app/dev.tfvars
+environment = "dev"
+--- app/prod.tfvars
+environment = "prod"
+--- before: app/qa.tfvars
+environment = "qa"
 "#,
         );
     }

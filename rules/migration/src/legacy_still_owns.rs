@@ -2,6 +2,8 @@ use infralint_core::eval::Project;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use infralint_migration::{Handover, Likeness};
 
+use crate::source::own_line;
+
 pub(crate) struct LegacyStillOwns;
 
 impl Rule for LegacyStillOwns {
@@ -19,7 +21,7 @@ impl Rule for LegacyStillOwns {
             for (instance, owner) in handover.shared_objects() {
                 let (old, new) = (handover.old.root(), owner.evaluation.root());
                 let message = format!(
-                    "`{}` is declared by both `{old}` and `{new}`: whichever is applied last would overwrite the other.",
+                    "`{}` is declared by both `{old}` and `{new}`: whichever is applied last would overwrite the other",
                     instance.address.resource
                 );
                 let first = if owner.import.is_some() { "Apply the import in" } else { "Import it into" };
@@ -27,10 +29,7 @@ impl Rule for LegacyStillOwns {
                     "{first} `{new}`, then put a `removed` block in place of this declaration. `infralint migration` \
                      prints the blocks."
                 );
-                // The legacy root's own line is the one to edit: the new root may call the same module.
-                let call = handover.old.calls_to(&instance.address.module).last().map(|call| call.section.header());
-                let unit = handover.old.deployment.unit.as_ref().and_then(|unit| Some(unit.source.as_ref()?.1.clone()));
-                let mut finding = Finding::new(unit.or(call).unwrap_or_else(|| instance.location()), message)
+                let mut finding = Finding::new(own_line(handover.old, instance), message)
                     .help(help)
                     .subject(instance.address.resource.to_string())
                     .certain(owner.likeness == Likeness::Same)

@@ -3,6 +3,7 @@
 mod legacy_removed_early;
 mod legacy_still_owns;
 mod live_depends_on_legacy;
+mod source;
 mod workflow_environment_mismatch;
 mod workflow_path_missing;
 mod workflow_switched_early;

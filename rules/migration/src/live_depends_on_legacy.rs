@@ -3,6 +3,8 @@ use infralint_core::scan::{Location, RepoPath};
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use rustc_hash::FxHashSet;
 
+use crate::source::unit_source;
+
 pub(crate) struct LiveDependsOnLegacy;
 
 impl Rule for LiveDependsOnLegacy {
@@ -26,7 +28,7 @@ impl Rule for LiveDependsOnLegacy {
             for read in &evaluation.state_reads {
                 let Some(owner) = project.owner(read).filter(|owner| owner.deployment.is_legacy) else { continue };
                 let message = format!(
-                    "This reads the state of the legacy root `{}`, whose outputs go when its resources are handed over.",
+                    "this reads the state of the legacy root `{}`, whose outputs go when its resources are handed over",
                     owner.root()
                 );
                 let finding = Finding::new(read.location.clone(), message)
@@ -37,7 +39,7 @@ impl Rule for LiveDependsOnLegacy {
             }
             for (folder, location) in sources(evaluation).filter(|(folder, _)| legacy.contains(folder)) {
                 let message =
-                    format!("This calls the legacy root `{folder}` as a module, so deleting it would break this.");
+                    format!("this calls the legacy root `{folder}` as a module, so deleting it would break this");
                 let help = "Move what both need into `modules/`, and call that.";
                 context.report(Finding::new(location, message).help(help).environment(evaluation));
             }
@@ -47,9 +49,8 @@ impl Rule for LiveDependsOnLegacy {
 
 /// Each local folder that a deployment uses as a module, with the `source` that names it.
 fn sources(evaluation: &Evaluation) -> impl Iterator<Item = (&RepoPath, Location)> {
-    let of_unit = evaluation.deployment.unit.as_ref().and_then(|unit| Some(unit.source.as_ref()?.1.clone()));
     evaluation.modules.iter().filter_map(move |instance| {
-        let location = instance.call.as_ref().map(|call| call.source_location()).or_else(|| of_unit.clone())?;
+        let location = instance.call.as_ref().map(|call| call.source_location()).or_else(|| unit_source(evaluation))?;
         Some((&instance.module.as_ref()?.folder, location))
     })
 }

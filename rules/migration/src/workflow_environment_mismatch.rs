@@ -32,7 +32,7 @@ impl Rule for WorkflowEnvironmentMismatch {
                 _ => "production would miss its deployment or get a lower environment's settings",
             };
             let message =
-                format!("The {} is across the production boundary from the {}: {harm}.", other.what, first.what);
+                format!("the {} is across the production boundary from the {}: {harm}", other.what, first.what);
             let finding = Finding::new(other.location.clone(), message)
                 .help("Make the job's environment, folder, var-file and state all name one environment.")
                 .related(first.location.clone(), format!("this says {}", first.tier))

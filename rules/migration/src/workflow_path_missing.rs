@@ -28,7 +28,7 @@ impl Rule for WorkflowPathMissing {
                 Some(root) => format!("Did you mean `{root}`? If the root is gone for good, delete the job."),
                 None => "Point the job at a root that exists, or delete the job.".to_owned(),
             };
-            let message = format!("This job would fail: it runs Terraform in `{folder}`, which does not exist.");
+            let message = format!("this job would fail: it runs Terraform in `{folder}`, which does not exist");
             let finding = Finding::new(run.folder_location.clone(), message).help(help).subject(folder.as_str());
             context.report(finding.related(run.location.clone(), "the command"));
         }

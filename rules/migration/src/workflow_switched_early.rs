@@ -35,7 +35,7 @@ impl Rule for WorkflowSwitchedEarly {
             };
             let (new, old, address) = (owner.evaluation.root(), old.root(), &instance.address);
             for application in ci.applying(owner.evaluation) {
-                let message = format!("This job applies `{new}` while `{old}` still owns `{address}`: {harm}.");
+                let message = format!("this job applies `{new}` while `{old}` still owns `{address}`: {harm}");
                 let finding = Finding::new(application.run.folder_location.clone(), message)
                     .help(format!(
                         "Keep CI on `{old}` until the hand-over is done. `infralint migration` lists its steps."

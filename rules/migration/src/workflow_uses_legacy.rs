@@ -26,8 +26,8 @@ impl Rule for WorkflowUsesLegacy {
             let (old, new) = (handover.old.root(), deployment_name(project, successor));
             for application in ci.applying(handover.old).iter().filter(|application| application.is_certain) {
                 let message = format!(
-                    "This job applies `{old}`, which has nothing left to hand over, and no workflow applies its \
-                     successor `{new}`: changes there would never be deployed."
+                    "this job applies `{old}`, which has nothing left to hand over, and no workflow applies its \
+                     successor `{new}`: changes there would never be deployed"
                 );
                 let finding = Finding::new(application.run.folder_location.clone(), message)
                     .help(format!("Switch the job to `{new}` once a plan of it shows no changes."))

@@ -151,7 +151,11 @@ impl Item {
 
 impl From<&Finding> for Item {
     fn from(finding: &Finding) -> Self {
-        Self::new(Status::Todo, &finding.message).help(&finding.help).at(&finding.location)
+        let mut letters = finding.message.chars();
+        let first = letters.next().into_iter().flat_map(char::to_uppercase);
+        Self::new(Status::Todo, first.chain(letters).chain(['.']).collect::<String>())
+            .help(&finding.help)
+            .at(&finding.location)
     }
 }
 

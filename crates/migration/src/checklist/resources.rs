@@ -150,7 +150,7 @@ impl Survey<'_> {
             is_stateful: is_stateful || places.iter().any(|it| self.config.is_stateful(it.address)),
             new_root: owner.map(|owner| self.name(owner)),
             new_address: if let [only] = places[..] { Some(only.address.to_string()) } else { None },
-            way: owner.map(|_| Way::Import),
+            way: places.first().and_then(|owner| Way::of(handover, owner)),
             status,
             progress: progress.to_owned(),
         }

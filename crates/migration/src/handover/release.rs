@@ -7,7 +7,7 @@ use infralint_core::layout::names;
 use infralint_core::module::{Argument, Section};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Owner, may_serve, own_environment, places};
+use super::{Owner, distinct, may_serve, own_environment, places};
 
 /// A block's type and label, where a module call's type is `module`.
 type Label<'a> = (&'a str, &'a str);
@@ -53,7 +53,7 @@ impl<'a> Index<'a> {
 
 impl<'a> Release<'a> {
     /// The blocks of `old`. Their objects have gone to what is `imported` under the same label, else to what has that
-    /// label in the `likely` deployments, else to what is imported of the same type.
+    /// label in those deployments or the `likely` ones, else to what is imported of the same type.
     pub(super) fn all(old: &'a Evaluation, imported: &Index<'a>, likely: &[&'a Evaluation]) -> Vec<Self> {
         let own = old.modules.iter().filter(|instance| !instance.is_vendored);
         let modules = own.filter_map(|instance| Some((&instance.address, instance.module.as_ref()?)));
@@ -63,26 +63,12 @@ impl<'a> Release<'a> {
             return releases;
         }
 
-        let declared = Index::new(likely.iter().flat_map(|evaluation| places(evaluation)));
         let environment = own_environment(old).map(|name| &**name);
-        let mut taken = FxHashSet::default();
-        for (index, is_by_type) in [(imported, false), (&declared, false), (imported, true)] {
-            for release in releases.iter_mut().filter(|release| release.owners.is_empty()) {
-                let (kind, name) = release.label();
-                let mut found = index.at((kind, if is_by_type { ANY } else { name }));
-                found.retain(|it| {
-                    may_serve(environment, it.evaluation) && !taken.contains(&std::ptr::from_ref(it.address))
-                });
-                let is_named_for = |place: &Owner<'_>| {
-                    own_environment(place.evaluation).is_some_and(|it| !names::mentions_of(name, it).is_empty())
-                };
-                if found.iter().any(is_named_for) {
-                    found.retain(is_named_for);
-                }
-                release.owners = found;
-            }
-            taken.extend(releases.iter().flat_map(|it| &it.owners).map(|owner| std::ptr::from_ref(owner.address)));
-        }
+        assign(&mut releases, environment, |label| imported.at(label));
+        let adopting = releases.iter().flat_map(|release| &release.owners).map(|owner| owner.evaluation);
+        let declared = Index::new(distinct(adopting.chain(likely.iter().copied())).into_iter().flat_map(places));
+        assign(&mut releases, environment, |label| declared.at(label));
+        assign(&mut releases, environment, |(kind, _)| imported.at((kind, ANY)));
         releases
     }
 
@@ -106,5 +92,24 @@ impl<'a> Release<'a> {
             Endpoint::Resource(address) => (&address.resource.kind, &address.resource.name),
             Endpoint::Module(address) => ("module", address.steps().last().map_or("", |step| &step.name)),
         }
+    }
+}
+
+/// Gives each release without owners the free places that `find` has for its label. A label that names an environment
+/// chooses among them.
+fn assign<'a>(releases: &mut [Release<'a>], environment: Option<&str>, find: impl Fn(Label<'_>) -> Vec<Owner<'a>>) {
+    let taken: FxHashSet<_> =
+        releases.iter().flat_map(|it| &it.owners).map(|it| std::ptr::from_ref(it.address)).collect();
+    for release in releases.iter_mut().filter(|release| release.owners.is_empty()) {
+        let label = release.label();
+        let is_named_for = |place: &Owner<'_>| {
+            own_environment(place.evaluation).is_some_and(|it| !names::mentions_of(label.1, it).is_empty())
+        };
+        let mut found = find(label);
+        found.retain(|it| may_serve(environment, it.evaluation) && !taken.contains(&std::ptr::from_ref(it.address)));
+        if found.iter().any(is_named_for) {
+            found.retain(is_named_for);
+        }
+        release.owners = found;
     }
 }
