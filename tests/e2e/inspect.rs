@@ -175,3 +175,31 @@ fn hostile_names_stay_text() {
     (project.run(&["inspect", "--format", "mermaid"]).exits(0))
         .prints("[\"x#34;#93;#92;nclick n0#32;#60;img#62;#96;#42;#37;#37;#123;#92;u#123;1b#125;#91;2J\"]\n");
 }
+
+#[test]
+fn what_a_job_sets_itself_has_no_committed_value() {
+    let project = Project::new(
+        r#"
+--- main.tf
+variable "image" { default = "latest" }
+variable "size" { default = "small" }
+variable "zone" { default = "a" }
+resource "terraform_data" "it" {}
+--- dev.tfvars
+size = "small"
+--- prod.tfvars
+size = "large"
+--- .github/workflows/apply.yml
+on: push
+jobs:
+  prod:
+    env:
+      TF_VAR_size: huge
+      TF_VAR_zone: b
+    steps:
+      - run: terraform apply -var-file=prod.tfvars -var "image=$GITHUB_SHA"
+"#,
+    );
+    project.run(&["inspect", "prod.tfvars"]).prints("no committed value: image, zone\n");
+    project.run(&["inspect", "dev.tfvars"]).prints("[dev]").omits("no committed value");
+}

@@ -12,6 +12,7 @@ mod formats;
 mod hooks;
 mod diff;
 mod incremental;
+mod incremental;
 mod init;
 mod inspect;
 mod limits;

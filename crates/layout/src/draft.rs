@@ -163,6 +163,7 @@ impl Root<'_> {
         Deployment {
             root: module.folder.clone(),
             module: Some(module.folder.clone()),
+            supplied_variables: runs::supplied_variables(self, environment.as_ref(), &var_files),
             label: draft.label.unwrap_or_else(|| label_of(environment.as_ref())),
             environment,
             reason,

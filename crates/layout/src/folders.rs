@@ -98,7 +98,7 @@ impl Candidate {
         }
         if self.has_provider() {
             // Providers with nothing to apply are there to be linked or copied into roots.
-            return self.may_be_root() || is_alone || self.place.environment().is_some();
+            return self.may_be_root() || is_alone || self.place.is_example || self.place.environment().is_some();
         }
         if folder.file_name().starts_with('.') && folder.parent().is_some_and(|parent| !parent.is_top()) {
             return false;
@@ -125,7 +125,8 @@ impl Candidate {
             return false;
         }
         let is_left_behind = settings.is_legacy(self.folder()) && !self.has_legacy_caller;
-        is_left_behind && (self.has_provider() || settings.legacy.contains(self.folder()))
+        settings.legacy.contains(self.folder())
+            || is_left_behind && self.has_provider()
             || self.has_backend() && (is_left_behind || !self.has_real_caller || self.place.label.is_some())
     }
 

@@ -155,13 +155,13 @@ fn share<'a>(home: &RepoPath, files: &[Arc<InputFile>], hosts: &[&'a Candidate])
     let (owner, below): (Vec<&Candidate>, Vec<&Candidate>) = places::under(hosts, home, |host| host.folder())
         .filter(|host| !host.place.is_example)
         .partition(|host| host.folder() == home);
-    let mut by_name: FxHashMap<String, Vec<&Candidate>> = FxHashMap::default();
+    let mut by_name: FxHashMap<String, Namesakes> = FxHashMap::default();
     for host in &below {
         let way = host.folder().relative_to(home);
         let mut names: Vec<String> = way.rsplit('/').map(|name| root_name(name, false)).collect();
         names.retain(|name| !name.is_empty() && name != "terraform");
         if let Some(name) = names.into_iter().next() {
-            by_name.entry(name).or_default().push(host);
+            by_name.entry(name).or_default().add(host);
         }
     }
     let mut shares = Vec::new();
@@ -173,7 +173,7 @@ fn share<'a>(home: &RepoPath, files: &[Arc<InputFile>], hosts: &[&'a Candidate])
         let namesakes =
             file.root_names().find_map(|name| by_name.get(&name).filter(|_| !(file.is_backend && is_filler(&name))));
         match namesakes {
-            Some(namesakes) => closest(file, namesakes).for_each(|host| give(host, file, Tie::Named)),
+            Some(namesakes) => namesakes.closest(file).into_iter().for_each(|host| give(host, file, Tie::Named)),
             None => unnamed.push(file),
         }
     }
@@ -207,12 +207,30 @@ fn share<'a>(home: &RepoPath, files: &[Arc<InputFile>], hosts: &[&'a Candidate])
     shares
 }
 
-/// Of several roots with one name, those whose paths have the most in common with the file's.
-fn closest<'a>(file: &InputFile, namesakes: &[&'a Candidate]) -> impl Iterator<Item = &'a Candidate> {
-    let steps: FxHashSet<&str> = file.way.split('/').collect();
-    let overlap = move |host: &Candidate| host.folder().segments().filter(|name| steps.contains(name)).count();
-    let most = namesakes.iter().map(|host| overlap(host)).max();
-    namesakes.iter().copied().filter(move |host| Some(overlap(host)) == most)
+/// The roots that have one name.
+#[derive(Default)]
+struct Namesakes<'a> {
+    all: Vec<&'a Candidate>,
+    /// By each name in their paths.
+    by_step: FxHashMap<&'a str, Vec<&'a Candidate>>,
+}
+
+impl<'a> Namesakes<'a> {
+    fn add(&mut self, host: &'a Candidate) {
+        self.all.push(host);
+        let steps: FxHashSet<&str> = host.folder().segments().collect();
+        steps.into_iter().for_each(|step| self.by_step.entry(step).or_default().push(host));
+    }
+
+    /// Of those whose paths share the rarest name with the file's, the ones that have the most in common with it.
+    fn closest(&self, file: &InputFile) -> Vec<&'a Candidate> {
+        let steps: Vec<&str> = file.way.split('/').collect();
+        let sharing = steps.iter().filter_map(|step| self.by_step.get(step));
+        let hosts = sharing.min_by_key(|hosts| hosts.len()).unwrap_or(&self.all);
+        let overlap = |host: &Candidate| host.folder().segments().filter(|name| steps.contains(name)).count();
+        let most = hosts.iter().map(|host| overlap(host)).max();
+        hosts.iter().copied().filter(|host| Some(overlap(host)) == most).collect()
+    }
 }
 
 /// Whether files with these keys set most of what a root requires or, unless another root owns them, set little else.

@@ -65,6 +65,7 @@ impl Folder {
             var_files: Vec::new(),
             backend_files: Vec::new(),
             has_hidden_inputs: true,
+            supplied_variables: Vec::new(),
             workspace: Workspace::Unknown,
             backend: None,
             state: None,
@@ -95,6 +96,8 @@ pub struct Deployment {
     pub backend_files: Vec<RepoPath>,
     /// Whether values that the project does not hold must set its variables, so that no default can be relied on.
     pub has_hidden_inputs: bool,
+    /// The variables that CI sets with `-var` or `TF_VAR_`, so that the committed value is not the one applied. Sorted.
+    pub supplied_variables: Vec<Name>,
     /// The selected workspace.
     pub workspace: Workspace,
     /// The backend. Without one, state is a file in the root's folder.

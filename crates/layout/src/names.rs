@@ -75,9 +75,15 @@ pub fn tier_of(name: &str) -> Option<Tier> {
     words::split(name).iter().any(|word| is_shared_word(&word.text)).then_some(Tier::Shared)
 }
 
-/// Whether two names mean one environment, as `prod`, `Production` and `weu-prd` do. `dev` and `dev2` do not.
+/// Whether two names mean one environment, as `prod`, `Production` and `weu-prd` do. `dev` and `dev2` do not, but
+/// `prod01` is a part of `prod`.
 pub fn same_environment(left: &str, right: &str) -> bool {
-    left.eq_ignore_ascii_case(right) || identity(left) == identity(right)
+    if left.eq_ignore_ascii_case(right) {
+        return true;
+    }
+    let (left, right) = (identity(left), identity(right));
+    let is_part_of = |part: &str, whole: &str| whole == "prod" && without_number(part) == whole;
+    left == right || is_part_of(&left, &right) || is_part_of(&right, &left)
 }
 
 /// The environment words in a text, in order. Words that are as often plain English, such as `review` and

@@ -40,6 +40,7 @@ pub(crate) fn holds_examples(name: &str) -> bool {
         words[..],
         ["example" | "sample" | "samples" | "tests" | "testdata" | "fixture" | "e2e" | "terratest"]
             | [.., "examples" | "fixtures"]
+            | ["env" | "environment", "template"]
             | ["test", "data" | "fixture" | "cases"]
     )
 }
@@ -192,10 +193,13 @@ impl<'a> Family<'a> {
         }
         let is_stated = || contents.states(&reading.word.text);
         let resembles_bare_name = || self.by_name.get(&reading.stem).is_some_and(|bare| contents.resembles(bare.path));
+        // `payments-integration` that calls itself production is a product.
+        let follows_custom =
+            || self.uses_suffixes && !(reading.meaning.is_everyday && contents.tier() == Some(Tier::Production));
         match reading.position {
             Position::Whole if reading.meaning.name == "test" => self.is_container || contents.has_remote_state(),
             Position::Whole => self.is_container || is_stated(),
-            Position::Suffix => self.is_container || self.uses_suffixes || is_stated() || resembles_bare_name(),
+            Position::Suffix => self.is_container || follows_custom() || is_stated() || resembles_bare_name(),
             Position::Prefix => self.is_container || is_stated() || resembles_bare_name(),
             Position::Middle => self.is_container && !reading.meaning.is_everyday || is_stated(),
         }

@@ -68,6 +68,7 @@ pub(crate) fn deployment(unit: &Arc<Unit>, place: &Place, modules: &Modules, set
             .collect(),
         backend_files: Vec::new(),
         has_hidden_inputs: false,
+        supplied_variables: Vec::new(),
         // Without a backend, state lies in Terragrunt's cache, at no fixed place.
         state: backend.as_ref().and_then(|backend| backend.state(&workspace, &unit.folder)),
         workspace,

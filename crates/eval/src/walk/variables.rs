@@ -83,7 +83,7 @@ impl Place<'_> {
 }
 
 impl Walk<'_> {
-    /// What Terragrunt's inputs and the var-files set, later ones winning.
+    /// What Terragrunt's inputs and the var-files set, later ones winning. What CI sets over them is unknown.
     pub(super) fn root_values(&self) -> &RootValues {
         self.root_values.get_or_init(|| {
             let (mut values, mut is_partial) = (BTreeMap::new(), self.deployment.has_hidden_inputs);
@@ -102,6 +102,8 @@ impl Walk<'_> {
                 );
                 self.inputs.borrow_mut().var_files.push(parsed);
             }
+            let supplied = self.deployment.supplied_variables.iter();
+            values.extend(supplied.map(|name| (name.clone(), Value::unknown(Symbol::Input(name.clone())))));
             RootValues { values, is_partial }
         })
     }

@@ -24,7 +24,7 @@ fn paths_name_environments() {
         &[("08-production-grade/web", ""), ("stage1", ""), ("stage2", ""), ("stage-3", "")],
         &[("ops/demo", "demo"), ("ops/prod", "prod"), ("ops/test", "test"), ("ops/tools", "tools")],
         &[("environments/billing", ""), ("environments/search", "")],
-        &[("examples/prod", ""), ("test/fixtures/dev", ""), ("tests/staging", "")],
+        &[("examples/prod", ""), ("test/fixtures/dev", ""), ("tests/staging", ""), ("env-template/qa", "")],
         &[("bootstrap/state", "bootstrap"), ("global/dns", "global"), ("payments-common", "")],
         &[("accounts/alpaca", "alpaca"), ("accounts/dev", "dev"), ("accounts/prod", "prod")],
         &[("shop", "prod"), ("shop-staging", "staging")],
@@ -65,6 +65,11 @@ fn contents_confirm_names_and_give_tiers() {
             ),
             ("a familiar name keeps its tier", &[("prod/a.tf", &states("dev"))], &["prod prod production"]),
             ("an input confirms a word", &[("api-demo/a.tf", &states("demo"))], &["api-demo demo non-production"]),
+            (
+                "an input refutes an everyday word",
+                &[("a-integration/a.tf", &states("prod")), ("b-qa/a.tf", ROOT), ("c-qa/a.tf", ROOT)],
+                &["a-integration", "b-qa qa non-production", "c-qa qa non-production"],
+            ),
             ("an input alone names nothing", &[("infra/a.tf", &states("prod"))], &["infra"]),
             (
                 "a bare name that calls itself dev is not production",

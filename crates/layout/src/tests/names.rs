@@ -1,5 +1,5 @@
 use crate::Tier::{NonProduction, Production, Shared};
-use crate::names::{is_environment_key, is_placeholder, mentions, mentions_of, same_environment, tier_of};
+use crate::names::{is_environment_key, is_placeholder, mentions, mentions_of, same_environment, spellings, tier_of};
 
 #[test]
 fn tiers() {
@@ -48,4 +48,16 @@ fn placeholders() {
     for text in ["acme-state", "update-service/terraform.tfstate", "todo-app", "a__b"] {
         assert!(!is_placeholder(text), "{text}");
     }
+}
+
+#[test]
+fn numbered_productions_are_parts_of_production() {
+    assert!(same_environment("weu-prod01", "production"));
+    assert!(!same_environment("prod1", "prod2"));
+}
+
+#[test]
+fn spellings_keep_the_number() {
+    assert_eq!(spellings("Prod2"), ["production2", "prod2", "prd2"]);
+    assert_eq!(spellings("alpaca"), ["alpaca"]);
 }

@@ -54,4 +54,7 @@ fn a_legacy_folder_is_a_root_even_if_called() {
     let found = layout_with(&files, &Settings { legacy: vec![RepoPath::new("old")], ..Default::default() });
     let roots: Vec<_> = found.deployments.iter().map(|found| (found.root.as_str(), found.is_legacy)).collect();
     assert_eq!(roots, [("new", false), ("old", true)]);
+
+    let legacy = vec![RepoPath::new("new"), RepoPath::new("old")];
+    assert_eq!(layout_with(&files, &Settings { legacy, ..Default::default() }).deployments.len(), 2);
 }

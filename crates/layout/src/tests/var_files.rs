@@ -204,3 +204,9 @@ fn commands_are_evidence() {
         inputs,
     );
 }
+
+#[test]
+fn a_file_serves_the_closest_of_the_roots_with_its_name() {
+    let files = [("blue/app/a.tf", APP), ("green/app/a.tf", APP), ("vars/blue/prod/app.tfvars", VALUES)];
+    check(&[("namesakes", &files, &["blue/app prod production", "green/app"])], super::placement);
+}
