@@ -160,3 +160,16 @@ fn a_wrong_name_is_answered_with_the_right_ones() {
         .complains("did you mean `prod`? the environments are `dev` and `prod`");
     project.run(&["compare", "prod", "production"]).exits(2).complains("are the same environment");
 }
+
+#[test]
+fn a_secret_part_neither_hides_a_difference_nor_makes_one() {
+    let root = |input: &str| {
+        let variables = "variable \"value\" {\n  sensitive = true\n}\nvariable \"unset\" {}\n";
+        format!("{variables}resource \"terraform_data\" \"it\" {{\n  input = {input}\n}}\n")
+    };
+    for (prod, outcome) in [("\"hunter2-prod\"", "No difference"), ("\"hunter3-prod\"", "differ in 1 value")] {
+        let project = with_values("\"hunter2-dev\"", prod);
+        project.write("main.tf", root("format(var.unset, [var.value])"));
+        project.run(&["compare", "dev", "prod"]).exits(0).prints(outcome).omits("hunter");
+    }
+}

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use infralint_core::address::{InstanceAddress, quote};
 use infralint_core::eval::{Evaluation, ModuleInstance};
-use infralint_core::expr::Value;
+use infralint_core::expr::{Term, Unknown, Value};
 use infralint_core::module::Source;
 use infralint_core::syntax::Name;
 
@@ -76,7 +76,7 @@ impl<'a> Differences<'a> {
     }
 
     fn is_renamed(&self, values: [&Value; 2]) -> bool {
-        let [Some(left), Some(right)] = values.map(spelling) else { return false };
+        let [left, right] = values.map(spelling);
         self.renaming.first_difference([&left, &right]).is_none()
     }
 
@@ -178,13 +178,20 @@ fn child(path: &str, key: &str) -> String {
     }
 }
 
-/// A text that tells a value from every other, never to be shown. There is none if a masked part would be hidden in it.
-fn spelling(value: &Value) -> Option<String> {
-    match (value.to_text(), value.as_unknown()) {
-        (Some(text), _) => Some(quote(&text)),
-        (_, Some(unknown)) => {
-            (!unknown.term().operands().iter().any(Value::has_masked)).then(|| unknown.term().to_string())
-        }
-        _ => (!value.has_masked()).then(|| value.to_string()),
+/// A text that tells a value from every other. It hides no secret, so it must never be shown.
+fn spelling(value: &Value) -> String {
+    let all = |values: &[Value]| values.iter().map(spelling).collect::<Vec<_>>().join(",");
+    match (value.to_text(), value.as_unknown().map(Unknown::term)) {
+        (Some(text), _) => quote(&text),
+        (_, Some(Term::Symbol(symbol))) => symbol.to_string(),
+        (_, Some(Term::Attribute(base, name))) => format!("{}.{name}", spelling(base)),
+        (_, Some(Term::Template(parts))) => format!("<{}>", all(parts)),
+        (_, Some(Term::Apply(name, operands))) => format!("{name}({})", all(operands)),
+        _ if value.is_null() => "null".to_owned(),
+        _ if value.is_sequence() => format!("[{}]", all(&value.items().collect::<Vec<_>>())),
+        _ => format!(
+            "{{{}}}",
+            all(&value.entries().flat_map(|(key, entry)| [Value::from(key), entry]).collect::<Vec<_>>())
+        ),
     }
 }
