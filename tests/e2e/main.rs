@@ -12,7 +12,6 @@ mod formats;
 mod hooks;
 mod diff;
 mod incremental;
-mod incremental;
 mod init;
 mod inspect;
 mod limits;
