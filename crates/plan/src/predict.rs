@@ -6,6 +6,7 @@ use infralint_eval::{Evaluation, Opaque, Project, contain};
 use infralint_module::ProblemKind;
 use infralint_recorded::State;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::configuration::Configuration;
 use crate::decide::{Before, Subject};
@@ -49,6 +50,12 @@ fn filled(mut plan: Plan, project: &Project, before: Before<'_>, applied: &[Stat
     plan.is_complete = head.is_complete() && plan.base.as_ref().is_none_or(|base| base.is_complete());
     (plan.changes, plan.renames) = (outcome.changes, outcome.renames);
     plan.errors = configuration_errors(&head);
+    if let Some(base) = plan.base.as_ref().filter(|_| head.is_complete()) {
+        // The base is taken to be applied, so what seems wrong there too must be settled by inputs from elsewhere.
+        let known: FxHashSet<_> =
+            base.problems.iter().filter(|it| it.kind == ProblemKind::Invalid).map(|it| &it.message).collect();
+        plan.errors.retain(|error| !known.contains(&error.message));
+    }
 
     if plan.is_complete {
         // The provider is only asked about a change of type when the state has such an object.

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use infralint_address::Endpoint;
-use infralint_catalog::{Attribute, Purpose, Replacement, Resource, Type};
+use infralint_catalog::{Attribute, Replacement, Resource, Type};
 use infralint_eval::{Instance, language_type};
 use infralint_expr::{Symbol, Value};
 
 use super::values::{self, Typing};
-use super::{Comparison, Verdict, inherited, json};
+use super::{Comparison, Verdict, inherited, json, spellings};
 use crate::AttributeChange;
 
 /// Tells which change leaves a value of the head unknown until it is applied, and whether that is certain.
@@ -193,30 +193,23 @@ impl Pair<'_> {
             _ => Typing::Loose,
         };
         let ty = language_type(&attribute.ty);
+        let kind = self.schema.kind();
         let normalised = |value: &Value| {
             let value = ty.as_ref().and_then(|ty| value.convert(ty).ok()).unwrap_or_else(|| value.clone());
-            if self.schema.unset_is_zero() && is_zero(&value) { Value::null() } else { value }
+            if self.schema.unset_is_zero() && is_zero(&value) {
+                Value::null()
+            } else {
+                spellings::canonical(kind, path, value)
+            }
         };
         self.differ.comparison.judge(old, new, |old, new| {
             let (old, new) = (normalised(old), normalised(new));
-            let verdict = values::compare(&old, &new, typing, symbols);
-            let documents = || json::document(&old).zip(json::document(&new));
-            let Some((old, new)) = (verdict != Verdict::Same && self.may_hold_json()).then(documents).flatten() else {
-                return verdict;
-            };
-            if self.schema.kind().starts_with("aws_") && path.contains("polic") {
-                return values::compare(&json::as_policy(&old), &json::as_policy(&new), Typing::Loose, symbols);
+            match values::compare(&old, &new, typing, symbols) {
+                Verdict::Same => Verdict::Same,
+                _ if spellings::is_same_link(kind, path, &old, &new) => Verdict::Same,
+                verdict => json::compare(kind, path, &old, &new, symbols).unwrap_or(verdict),
             }
-            let is_listed =
-                infralint_catalog::markers(self.schema.kind(), Purpose::Json).iter().any(|it| it.attribute == path);
-            let least = if is_listed || path.contains("polic") { Verdict::Same } else { Verdict::Maybe };
-            values::compare(&old, &new, Typing::Json, symbols).max(least)
         })
-    }
-
-    /// The clouds' providers parse many such strings. The others keep theirs as text.
-    fn may_hold_json(self) -> bool {
-        matches!(self.schema.kind().split('_').next(), Some("aws" | "azurerm" | "google"))
     }
 
     fn forces(self, attribute: &Attribute, old: &Value, new: &Value) -> Replacement {

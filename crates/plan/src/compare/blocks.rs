@@ -23,7 +23,8 @@ impl Pair<'_> {
             return self.differ.untyped(path, old, new, self.worst_inside(path, block), changes);
         };
         // An explicit empty list, as in `ingress = []`, does remove what the provider would keep.
-        if block.is_computed && new.is_null() {
+        let is_unplanned = path == "timeouts" && self.schema.unset_is_zero();
+        if is_unplanned || block.is_computed && new.is_null() {
             return;
         }
         if block.is_truncated {
@@ -56,7 +57,13 @@ impl Pair<'_> {
             (_, None) => block.removing,
         };
         // A state has blocks of defaults that no one wrote, and a provider may fill in just what is now written.
-        if inside.is_empty() && (self.is_recorded() || block.is_computed) {
+        let spells_defaults = forces == Replacement::No
+            && self.schema.unset_is_zero()
+            && block.nesting != Nesting::Set
+            && old
+                .or(new)
+                .is_some_and(|it| it.entries().all(|(_, value)| value.to_text().is_some()) && it.len() != Some(0));
+        if inside.is_empty() && (self.is_recorded() || block.is_computed || spells_defaults) {
             return;
         }
         // Whether an element of a set may come or go is the block's own fact: its arguments never change in place.

@@ -6,6 +6,8 @@ mod calls;
 mod inherited;
 mod json;
 mod narrow;
+mod policy;
+mod spellings;
 mod symbols;
 mod values;
 
@@ -17,7 +19,7 @@ use infralint_recorded::State;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::attributes::Differ;
-pub(crate) use self::narrow::{keys, narrowed};
+pub(crate) use self::narrow::{includes, keys, narrowed};
 use self::symbols::{Depth, Symbols};
 pub(crate) use self::symbols::{as_before, attribute_read, is_as_before};
 use self::values::Typing;
@@ -95,6 +97,9 @@ impl<'a> Comparison<'a> {
 
     /// Most values are spelt alike on both sides, so references are only looked through when they are not.
     fn judge(&self, old: &Value, new: &Value, compare: impl Fn(&Value, &Value) -> Verdict) -> Verdict {
+        if self.symbols.are_untouched(old, new) {
+            return compare(old, new);
+        }
         let at = |old, new, depth| compare(&self.symbols.of_base(old, depth), &self.symbols.of_head(new, depth));
         match at(old, new, Depth::Renamed) {
             Verdict::Maybe => at(old, new, Depth::Resolved),

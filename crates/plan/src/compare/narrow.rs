@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use infralint_expr::{Term, Value};
 use infralint_syntax::Name;
+use rustc_hash::FxHashSet;
 
 pub(crate) fn narrowed(value: &Value) -> Value {
     value.substitute(&mut |term| {
@@ -46,20 +47,57 @@ pub(crate) fn keys(all: &Value) -> Value {
     }
 }
 
+/// Whether the collection `new` certainly has every key or element of `old`, given what `is_same` tells of their parts.
+pub(crate) fn includes(new: &Value, old: &Value, is_same: &dyn Fn(&Value, &Value) -> bool) -> bool {
+    let includes = |new, old| includes(new, old, is_same);
+    match (application(new), application(old)) {
+        _ if is_same(old, new) => true,
+        (Some(("concat" | "merge" | "setunion", parts)), Some(("concat" | "merge" | "setunion", before))) => {
+            before.iter().all(|old| parts.iter().any(|new| includes(new, old)))
+        }
+        (Some((name, new)), Some((before, old))) if name == before && new.len() == old.len() => {
+            match (name, new, old) {
+                ("distinct" | "flatten" | "tolist" | "toset", [new], [old]) => includes(new, old),
+                ("?:", [test, a, b], [before, c, d]) => is_same(before, test) && includes(a, c) && includes(b, d),
+                (_, [new, turn], [old, before]) if is_loop(name) => is_same(before, turn) && includes(new, old),
+                _ => false,
+            }
+        }
+        (Some(("concat" | "merge" | "setunion", parts)), _) => parts.iter().any(|new| includes(new, old)),
+        _ if new.is_mapping() && old.is_mapping() => {
+            old.entries().all(|(key, old)| new.get(&key).is_some_and(|new| is_same(&old, &new)))
+        }
+        _ if new.is_sequence() && old.is_sequence() => {
+            let items: FxHashSet<Value> = new.items().collect();
+            old.items().all(|item| items.contains(&item))
+        }
+        _ => false,
+    }
+}
+
 /// One field of whichever object an unknown chooses, as the same choice among the fields.
 fn field_of_choice(choice: &Value, name: &Name) -> Option<Value> {
     if let Term::Attribute(all, key) = choice.as_unknown()?.term() {
-        return Some(Value::applied("[]", [fields(all, name)?, key.clone().into()]));
+        return Some(element(&fields(all, name)?, &key.clone().into()));
     }
     let (function, operands) = application(choice)?;
     let operands: Vec<Value> = match (function, operands) {
-        ("[]" | "each.value" | "element" | "one", [all, rest @ ..]) => [&[fields(all, name)?], rest].concat(),
+        ("[]", [all, key]) => return Some(element(&fields(all, name)?, key)),
+        ("each.value" | "element" | "one", [all, rest @ ..]) => [&[fields(all, name)?], rest].concat(),
         ("lookup", [all, key, default]) => vec![fields(all, name)?, key.clone(), field(default, name)],
         ("?:", [test, then, otherwise]) => vec![test.clone(), field(then, name), field(otherwise, name)],
         ("try", candidates) => candidates.iter().map(|candidate| field(candidate, name)).collect(),
         _ => return None,
     };
     Some(Value::applied(function, operands))
+}
+
+/// One instance of a block is the same whichever others there are.
+fn element(all: &Value, key: &Value) -> Value {
+    match application(all) {
+        Some(("instances", [_, instance])) => Value::applied("instance", [instance.clone(), key.clone()]),
+        _ => Value::applied("[]", [all.clone(), key.clone()]),
+    }
 }
 
 fn field(object: &Value, name: &Name) -> Value {

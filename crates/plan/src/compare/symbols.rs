@@ -8,7 +8,8 @@ use infralint_expr::{Symbol, Term, Value};
 use infralint_recorded::State;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Renames, json, narrowed};
+use super::values::look_alike;
+use super::{Renames, narrowed, policy};
 
 /// Wraps an unknown of the base that `ignore_changes` carries into the head, where its symbols would mean other things.
 const AS_BEFORE: &str = "unchanged";
@@ -73,6 +74,21 @@ impl<'a> Symbols<'a> {
         self.rewrite(value, Side::Head, depth)
     }
 
+    /// Whether two values are written alike and refer to nothing that moved or is read otherwise. Most are, and this
+    /// spares rewriting them.
+    pub(super) fn are_untouched(&self, old: &Value, new: &Value) -> bool {
+        let is_untouched = |symbol| match symbol {
+            Symbol::Instance(address) if address.resource.mode == Mode::Data => {
+                let [old, new] = [Side::Base, Side::Head].map(|side| self.data_source(&address, side, Depth::Renamed));
+                old.zip(new).is_some_and(|(old, new)| look_alike(&old, &new))
+            }
+            Symbol::Instance(address) => !self.renames.contains_key(&Endpoint::Resource(address)),
+            Symbol::Outputs(address) => !self.renames.contains_key(&Endpoint::Module(address)),
+            _ => true,
+        };
+        look_alike(old, new) && old.symbols().into_iter().all(is_untouched)
+    }
+
     /// Whether two rewritten terms are the identifiers of two objects of one type that both exist already.
     pub(super) fn are_distinct(&self, old: &Term, new: &Term) -> bool {
         let (Some((old, old_name)), Some((new, name))) = (attribute_read(old), attribute_read(new)) else {
@@ -131,7 +147,7 @@ impl<'a> Symbols<'a> {
         let as_text = set.map_leaves(&mut |leaf| leaf.to_text().map_or(leaf, Value::from));
         let name = format!("data.{}", address.resource.kind);
         let read =
-            Value::applied(&name, [if name == json::POLICY_DOCUMENT { json::as_policy(&as_text) } else { as_text }]);
+            Value::applied(&name, [if name == policy::DATA_SOURCE { policy::canonical(&as_text) } else { as_text }]);
         self.data.borrow_mut().insert(key, read.clone());
         Some(read)
     }

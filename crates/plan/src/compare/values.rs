@@ -1,11 +1,12 @@
 //! Three-valued equality of values whose unknowns have been rewritten to common terms.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem::discriminant;
 
 use infralint_expr::{Type, Unknown, Value};
 
 use super::symbols::Symbols;
-use super::{Verdict, json};
+use super::{Verdict, policy};
 
 /// How much a value's type matters.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +23,7 @@ pub(super) fn compare(old: &Value, new: &Value, typing: Typing, symbols: &Symbol
     if typing == Typing::Exact && old.is_wholly_known() && new.is_wholly_known() {
         return if old.equals(new) == Some(true) { Verdict::Same } else { Verdict::Different };
     }
-    if typing != Typing::Exact && old == new {
+    if typing != Typing::Exact && look_alike(old, new) {
         return Verdict::Same;
     }
     if old.as_unknown().is_some() || new.as_unknown().is_some() {
@@ -56,6 +57,12 @@ pub(super) fn compare(old: &Value, new: &Value, typing: Typing, symbols: &Symbol
     }
 }
 
+/// `==` by digests, which values keep. Terms share their parts, and `==` would visit each as often as it is used.
+pub(super) fn look_alike(old: &Value, new: &Value) -> bool {
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    hasher.hash_one(old) == hasher.hash_one(new)
+}
+
 fn sets(old: &Value, new: &Value, compare: &dyn Fn(&Value, &Value) -> Verdict) -> Verdict {
     let fit = |ours: &Value, theirs: &Value| {
         let shared: rustc_hash::FxHashSet<Value> = theirs.items().collect();
@@ -87,7 +94,7 @@ fn unknowns(old: &Value, new: &Value, typing: Typing, symbols: &Symbols) -> Verd
         let attributes = compare(&known(old), &known(new), Typing::Loose, symbols).min(Verdict::Maybe);
         return if typing == Typing::Exact && are_typed_apart { Verdict::Maybe } else { attributes };
     }
-    if let Some((old, new)) = json::policy_arguments(before.term()).zip(json::policy_arguments(after.term())) {
+    if let Some((old, new)) = policy::arguments(before.term()).zip(policy::arguments(after.term())) {
         return compare(old, new, Typing::Loose, symbols).max(Verdict::Maybe);
     }
     if symbols.are_distinct(before.term(), after.term()) || templates_differ(old, new, before, after) {

@@ -36,6 +36,15 @@ const RECOMPUTED: [(&str, &str, &[&str]); 6] = [
 
 impl Round<'_> {
     pub(super) fn awaited(&self, value: &Value) -> Wait {
+        let changes = |symbol: &Symbol| match symbol {
+            Symbol::Instance(address) if address.resource.mode == Mode::Data => self.deferred(address).is_some(),
+            Symbol::Instance(address) => self.change_of(address).is_some_and(|it| !it.action.is_bookkeeping()),
+            Symbol::Outputs(module) => self.change_of_module(module).is_some(),
+            _ => false,
+        };
+        if !value.symbols().iter().any(changes) {
+            return None;
+        }
         match self.wait_in(value)? {
             (_, false) => self.wait_in(&narrowed(value)),
             certain => Some(certain),
@@ -82,6 +91,13 @@ impl Round<'_> {
     pub(super) fn recomputed(&self, instance: &Instance, name: &str) -> Option<bool> {
         let change = self.change_of(&instance.address)?;
         match change.action {
+            // A block that only gains instances keeps those that are read already.
+            Action::Create
+                if self.subject.base.is_some_and(|base| base.instance(&instance.address).is_some())
+                    && instance.address.is_symbolic() =>
+            {
+                None
+            }
             Action::Create | Action::Replace => is_left_to_provider(instance, name).map(|it| it && change.is_certain),
             Action::Update => {
                 let (.., causes) =

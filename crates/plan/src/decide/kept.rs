@@ -33,12 +33,17 @@ impl Round<'_> {
             }
             _ => {}
         }
-        if let Some(location) = self.changed_repetition(placed, wanted).filter(|_| !placed.is_presumed) {
-            change.cause = Some(Cause::Repetition(location));
-            change.is_certain = false;
-            if change.previous.is_none() && change.attributes.iter().all(|attribute| !attribute.is_certain) {
-                (change.action, change.attributes) = (Action::Delete, Vec::new());
+        if let Some((location, only_adds)) = self.changed_repetition(placed, wanted).filter(|_| !placed.is_presumed) {
+            // Whatever is made from the key now looks different, but is the same for the keys that stay.
+            let mut differences = std::mem::take(&mut change.attributes);
+            differences.retain(|difference| difference.is_certain || difference.awaits.is_some());
+            if change.cause.is_none() {
+                let unchanged = if only_adds { Action::Create } else { Action::Delete };
+                change.action = if change.previous.is_some() { Action::Move } else { unchanged };
+                change.cause = (!only_adds).then_some(Cause::Repetition(location));
             }
+            settle(&mut change, differences);
+            change.is_certain = false;
         }
         change.is_certain &= change.action == Action::Move || !wanted.is_symbolic();
         (change.action != Action::Move || change.previous.is_some()).then_some(change)

@@ -7,7 +7,7 @@ use infralint_module::Section;
 use infralint_scan::Location;
 
 use super::Round;
-use crate::compare::keys;
+use crate::compare::{includes, keys};
 use crate::moves::Placed;
 use crate::object::Object;
 use crate::path::{self, Keys, Step};
@@ -19,13 +19,18 @@ impl<'a> Round<'a> {
         instances_of(self.head, module, resource)
     }
 
-    /// For an object whose keys are unknown on both sides, the `count` or `for_each` that may now give others.
-    pub(super) fn changed_repetition(&self, placed: &Placed, wanted: Object) -> Option<Location> {
-        let old = unknown_repetitions(self.subject.base?, placed.object);
-        let new = unknown_repetitions(self.head, wanted);
-        let is_kept =
-            |new: &Value| old.iter().any(|(old, _)| self.comparison.values(&keys(old), &keys(new)) == Verdict::Same);
-        new.into_iter().find(|(value, _)| !is_kept(value)).and_then(|(_, section)| repetition_of(section))
+    /// For an object whose keys are unknown on both sides, the `count` or `for_each` that may now give others, and
+    /// whether it may only add some.
+    pub(super) fn changed_repetition(&self, placed: &Placed, wanted: Object) -> Option<(Location, bool)> {
+        let old: Vec<_> =
+            unknown_repetitions(self.subject.base?, placed.object).iter().map(|(it, _)| keys(it)).collect();
+        let is_same = |old: &Value, new: &Value| self.comparison.values(old, new) == Verdict::Same;
+        let changed = unknown_repetitions(self.head, wanted).into_iter().filter_map(|(value, block)| {
+            let new = keys(value);
+            let is_kept = old.iter().any(|old| is_same(old, &new));
+            (!is_kept).then(|| Some((repetition_of(block)?, old.iter().any(|old| includes(&new, old, &is_same)))))?
+        });
+        changed.min_by_key(|(_, only_adds)| *only_adds)
     }
 
     /// The `count` or `for_each` that leaves out an instance of a block that is still declared, or the line it is from.

@@ -48,6 +48,14 @@ resource "terraform_data" "x" {
 }
 
 #[test]
+fn an_invalid_expression_counts_unless_it_was_applied() {
+    let errors = |count: &str| {
+        prediction(&format!("resource \"terraform_data\" \"«a|b»\" {{ count = {count} }}")).plans[0].errors.len()
+    };
+    assert_eq!([errors("«1|-1»"), errors("-1")], [1, 0]);
+}
+
+#[test]
 fn a_file_that_does_not_parse_deletes_nothing() {
     let text =
         "resource \"terraform_data\" \"a\" { input = «1|2» }\n--- other.tf\nresource \"terraform_data\" \"b\" {«}|»\n";

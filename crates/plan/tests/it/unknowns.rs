@@ -53,6 +53,19 @@ fn unknown_keys_move_as_a_whole_and_may_go_when_their_expression_changes() {
     expect(&text("a", "«count = var.a ? 1 : 0|»"), &["move a from a[*]"]);
 }
 
+#[test]
+fn adding_to_unknown_keys_destroys_nothing() {
+    let text = r#"
+variable "names" {}
+resource "aws_ecr_repository" "a" {
+  for_each = toset(concat(var.names, ["api"«|, "web"»]))
+  name     = each.key
+}
+resource "aws_ecr_repository_policy" "a" { repository = aws_ecr_repository.a["api"].id }"#;
+    expect(text, &["create? aws_ecr_repository.a[*]"]);
+    expect(&text.replace("«|, \"web\"»", "«, \"web\"|»"), &["delete? aws_ecr_repository.a[*]"]);
+}
+
 const REMOTE: &str = "module \"vpc\" {\nsource = \"acme/vpc/aws\"\nversion = \"1.0.0\"\ncidr = \"10.0.0.0/16\"\n}
 resource \"aws_subnet\" \"a\" { vpc_id = module.vpc.id }\n";
 

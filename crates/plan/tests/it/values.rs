@@ -59,6 +59,35 @@ fn a_policy_is_compared_by_what_it_says() {
 }
 
 #[test]
+fn a_policy_may_move_into_a_data_source() {
+    let text = r#"
+data "aws_iam_policy_document" "a" {
+  statement {
+    actions = ["sts:AssumeRole"]
+    principals {
+      type        = "Service"
+      identifiers = ["ecs"]
+    }
+  }
+}
+locals {
+  statement = { Effect = "Allow", Action = "sts:AssumeRole", Principal = { Service = "ecs" } }
+  policy    = jsonencode({ Version = "2012-10-17", Statement = [local.statement] })
+}
+resource "aws_iam_role" "a" { assume_role_policy = «local.policy|data.aws_iam_policy_document.a.json» }"#;
+    expect(text, &[]);
+    expect(&text.replace("[\"ecs\"]", "[\"lambda\"]"), &["update aws_iam_role.a"]);
+}
+
+#[test]
+fn a_provider_forgives_some_spellings() {
+    action("azurerm_resource_group", "location = \"«West Europe|westeurope»\"", "");
+    action("aws_route53_zone", "name = \"example.com«|.»\"", "");
+    action("google_compute_subnetwork", "network = \"«|projects/acme/global/networks/»main\"", "");
+    action("aws_subnet", "«|timeouts { create = \"20m\" }»", "");
+}
+
+#[test]
 fn a_switch_decides_a_conditional_attribute() {
     action("aws_instance", "user_data = \"«a|b»\"", "update");
     action("aws_instance", "user_data = \"«a|b»\"; user_data_replace_on_change = true", "replace for user_data");
