@@ -2,6 +2,10 @@
 
 use infralint_syntax::Name;
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
 use super::{Data, Term, Unknown, Value};
 use crate::operations;
 
@@ -12,7 +16,7 @@ impl Value {
         if self.len().is_none() {
             change(self.clone())
         } else {
-            self.map_children(&mut |child| child.map_leaves(change))
+            self.with_children(self.children().map(|child| child.map_leaves(change)).collect()).taken_from(self)
         }
     }
 
@@ -35,40 +39,72 @@ impl Value {
     }
 
     /// Replaces each unknown for whose term `replace` has a value, outermost first, and works out again whatever was
-    /// computed from it.
+    /// computed from it. A part that is shared is visited once.
     pub fn substitute(&self, replace: &mut dyn FnMut(&Term) -> Option<Self>) -> Self {
-        if self.is_wholly_known() {
-            return self.clone();
-        }
-        let Some(unknown) = self.as_unknown() else { return self.map_children(&mut |child| child.substitute(replace)) };
-        let replaced = replace(unknown.term()).or_else(|| with_operands_replaced(unknown.term(), replace));
-        let known = unknown.known.as_ref().map(|known| known.substitute(replace));
-        let value = replaced.map_or_else(|| self.clone(), |replaced| in_place_of(replaced, unknown));
-        let value = known.into_iter().fold(value, Self::with_known);
-        self.with_data(value.data).marked(value.marks)
+        Substitution { replace, done: FxHashMap::default() }.apply(self).unwrap_or_else(|| self.clone())
     }
 
-    fn map_children(&self, change: &mut dyn FnMut(&Self) -> Self) -> Self {
-        let changed = match &self.data {
-            Data::Sequence(sequence) => {
-                Self::sequence(sequence.kind.clone(), sequence.items.iter().map(change).collect())
-            }
+    /// The same kind of collection with other elements, and without this one's marks and history.
+    fn with_children(&self, children: Vec<Self>) -> Self {
+        match &self.data {
+            Data::Sequence(sequence) => Self::sequence(sequence.kind.clone(), children),
             Data::Mapping(mapping) => {
-                let entries = mapping.entries.iter().map(|(key, value)| (key.clone(), change(value)));
-                Self::mapping(mapping.element.clone(), entries.collect())
+                let keys = mapping.entries.iter().map(|(key, _)| key.clone());
+                Self::mapping(mapping.element.clone(), keys.zip(children).collect())
             }
-            _ => return self.clone(),
-        };
-        changed.taken_from(self)
+            other => other.clone().into(),
+        }
     }
 }
 
-/// What `term` comes to once its operands are rewritten, if any of them changes.
-fn with_operands_replaced(term: &Term, replace: &mut dyn FnMut(&Term) -> Option<Value>) -> Option<Value> {
-    let mut has_changed = false;
-    let mut noting = |term: &Term| replace(term).inspect(|_| has_changed = true);
-    let operands: Vec<Value> = term.operands().iter().map(|operand| operand.substitute(&mut noting)).collect();
-    has_changed.then(|| operations::recompute(term, operands))
+/// Each of its steps gives `None` for what stays as it is.
+struct Substitution<'a> {
+    replace: &'a mut dyn FnMut(&Term) -> Option<Value>,
+    done: FxHashMap<*const (), Option<Value>>,
+}
+
+impl Substitution<'_> {
+    fn apply(&mut self, value: &Value) -> Option<Value> {
+        let identity = match &value.data {
+            _ if value.is_wholly_known() => return None,
+            Data::Sequence(sequence) => Arc::as_ptr(sequence).cast(),
+            Data::Mapping(mapping) => Arc::as_ptr(mapping).cast(),
+            Data::Unknown(unknown) => Arc::as_ptr(unknown).cast(),
+            _ => return None,
+        };
+        if !self.done.contains_key(&identity) {
+            let result = match value.as_unknown() {
+                Some(unknown) => self.unknown(value, unknown),
+                None => self.each(value.children().collect()).map(|children| value.with_children(children)),
+            };
+            self.done.insert(identity, result);
+        }
+        let result = self.done[&identity].clone()?;
+        Some(if value.len().is_some() {
+            result.taken_from(value)
+        } else {
+            value.with_data(result.data).marked(result.marks)
+        })
+    }
+
+    fn unknown(&mut self, value: &Value, unknown: &Unknown) -> Option<Value> {
+        let term = unknown.term();
+        let replaced = (self.replace)(term)
+            .or_else(|| Some(operations::recompute(term, self.each(term.operands().iter().collect())?)));
+        let known = unknown.known.as_ref().and_then(|known| self.apply(known));
+        if replaced.is_none() && known.is_none() {
+            return None;
+        }
+        let result = replaced.map_or_else(|| value.data.clone().into(), |replaced| in_place_of(replaced, unknown));
+        Some(known.or_else(|| unknown.known.clone()).into_iter().fold(result, Value::with_known))
+    }
+
+    fn each(&mut self, parts: Vec<&Value>) -> Option<Vec<Value>> {
+        let results: Vec<_> = parts.iter().map(|part| self.apply(part)).collect();
+        let has_changed = results.iter().any(Option::is_some);
+        has_changed
+            .then(|| results.into_iter().zip(parts).map(|(new, old)| new.unwrap_or_else(|| old.clone())).collect())
+    }
 }
 
 /// A conversion leaves an unknown's term alone, so what replaces the unknown has yet to undergo it.
