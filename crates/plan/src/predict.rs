@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use infralint_address::Endpoint;
 use infralint_eval::{Evaluation, Opaque, Project, contain};
 use infralint_module::ProblemKind;
 use infralint_recorded::State;
@@ -11,7 +12,7 @@ use rustc_hash::FxHashSet;
 use crate::configuration::Configuration;
 use crate::decide::{Before, Subject};
 use crate::moves::{self, Statement};
-use crate::{Action, Plan, Prediction, Refusal, RefusalKind, pairing};
+use crate::{Action, Cause, Change, Plan, Prediction, Refusal, RefusalKind, pairing};
 
 /// What `terraform plan` would do in each deployment of `head`, were `base` applied.
 ///
@@ -69,9 +70,20 @@ fn filled(mut plan: Plan, project: &Project, before: Before<'_>, applied: &[Stat
                 && change.attributes.iter().any(|attribute| attribute.is_certain && attribute.awaits.is_none())
         });
     }
+    plan.changes.retain(|change| !plan.is_stand_in || !is_guess_about_callee(change));
     plan.errors.sort();
     plan.errors.dedup();
     plan
+}
+
+/// With every input unknown, one reworded expression may change all that it is passed to. That tells nothing.
+fn is_guess_about_callee(change: &Change) -> bool {
+    let is_guess = match &change.attributes[..] {
+        [] => matches!(change.cause, Some(Cause::Repetition(_) | Cause::Triggered(..))),
+        attributes => attributes.iter().all(|attribute| !attribute.is_certain),
+    };
+    let is_in_callee = matches!(&change.address, Endpoint::Resource(address) if !address.module.is_root());
+    is_guess && is_in_callee && !change.is_certain && change.previous.is_none()
 }
 
 fn configuration_errors(head: &Evaluation) -> Vec<Refusal> {

@@ -2,9 +2,10 @@
 
 use infralint_catalog::{Block, Nesting, Replacement};
 use infralint_expr::Value;
+use rustc_hash::FxHashSet;
 
-use super::Verdict;
 use super::attributes::{Pair, change, entries};
+use super::{Verdict, digest};
 use crate::AttributeChange;
 
 /// How many changed blocks of a set are each tried against all the others. More are paired in order.
@@ -83,15 +84,16 @@ impl Pair<'_> {
         mut new: Vec<Value>,
         changes: &mut Vec<AttributeChange>,
     ) -> (Vec<Value>, Vec<Value>) {
-        for side in [&mut old, &mut new] {
-            let mut seen = rustc_hash::FxHashSet::default();
-            side.retain(|block| seen.insert(block.clone()));
+        let [before, after] = [&mut old, &mut new].map(|side| {
+            let mut seen = FxHashSet::default();
+            side.retain(|block| seen.insert(digest(block)));
+            seen
+        });
+        old.retain(|block| !after.contains(&digest(block)));
+        // One that is written as before may still refer to something that changes.
+        for block in new.extract_if(.., |block| before.contains(&digest(block))) {
+            changes.extend(self.differences(path, &block, &block));
         }
-        let shared: rustc_hash::FxHashSet<Value> = old.iter().cloned().collect();
-        let (kept, new): (Vec<_>, Vec<_>) = new.into_iter().partition(|block| shared.contains(block));
-        kept.iter().for_each(|block| changes.extend(self.differences(path, block, block)));
-        let kept: rustc_hash::FxHashSet<Value> = kept.into_iter().collect();
-        old.retain(|block| !kept.contains(block));
         if old.len().max(new.len()) > MATCHED_BLOCKS {
             return (old, new);
         }

@@ -11,6 +11,8 @@ mod spellings;
 mod symbols;
 mod values;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
 use infralint_address::Endpoint;
 use infralint_catalog::Replacement;
 use infralint_eval::{Evaluation, Instance, ModuleInstance};
@@ -106,6 +108,12 @@ impl<'a> Comparison<'a> {
             verdict => verdict,
         }
     }
+}
+
+/// Stands in for `==` on values and terms. They share their parts and keep their digests, whereas `==` would visit each
+/// part as often as it is used.
+pub(crate) fn digest(value: &impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 impl Likeness {

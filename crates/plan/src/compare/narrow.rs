@@ -7,29 +7,40 @@ use std::collections::BTreeSet;
 
 use infralint_expr::{Term, Value};
 use infralint_syntax::Name;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::digest;
 
 pub(crate) fn narrowed(value: &Value) -> Value {
+    narrow(value, &mut FxHashMap::default())
+}
+
+/// `done` has the result for each term met so far, by its digest.
+fn narrow(value: &Value, done: &mut FxHashMap<u64, Option<Value>>) -> Value {
     value.substitute(&mut |term| {
-        let narrower = match term {
-            Term::Attribute(base, name) => field_of_choice(base, name),
-            Term::Apply(name, operands) => match (&**name, &**operands) {
-                ("each.key" | "keys" | "length", [all]) => {
-                    return Some(Value::applied(name, [narrowed(&keys(all))]));
-                }
-                (_, [source, turn]) if is_loop(name) => {
-                    let fields: Option<Vec<_>> = fields_read(turn)?.iter().map(|it| fields(source, it)).collect();
-                    Some(Value::applied(
-                        "loop",
-                        [name.clone().into(), keys(source), Value::tuple(fields?), turn.clone()],
-                    ))
-                }
-                _ => None,
-            },
-            _ => None,
-        };
-        narrower.map(|narrower| narrowed(&narrower))
+        let digest = digest(term);
+        if let Some(result) = done.get(&digest) {
+            return result.clone();
+        }
+        let result = narrower(term).map(|narrower| stacker::maybe_grow(2 << 20, 16 << 20, || narrow(&narrower, done)));
+        done.insert(digest, result.clone());
+        result
     })
+}
+
+/// One step, whose result has another name so that it is not taken again.
+fn narrower(term: &Term) -> Option<Value> {
+    match (term, term.operands()) {
+        (Term::Attribute(base, name), _) => field_of_choice(base, name),
+        (Term::Apply(name, _), [all]) if matches!(&**name, "each.key" | "keys" | "length") => {
+            Some(Value::applied("from keys", [name.clone().into(), keys(all)]))
+        }
+        (Term::Apply(name, _), [source, turn]) if is_loop(name) => {
+            let fields: Option<Vec<_>> = fields_read(turn)?.iter().map(|it| fields(source, it)).collect();
+            Some(Value::applied("loop", [name.clone().into(), keys(source), Value::tuple(fields?), turn.clone()]))
+        }
+        _ => None,
+    }
 }
 
 /// What decides the keys of a collection, and so the instances of a `for_each`.

@@ -1,10 +1,9 @@
 //! AWS policies, which are compared by what they say.
 
-use std::hash::BuildHasher;
-
 use infralint_expr::{Term, Value};
 use infralint_syntax::Name;
 
+use super::digest;
 use super::narrow::application;
 
 /// The data source that only spells out its arguments as a policy.
@@ -26,7 +25,7 @@ pub(super) fn canonical(document: &Value) -> Value {
         return document.clone();
     }
     let mut items: Vec<Value> = document.items().map(|item| canonical(&item)).collect();
-    items.sort_by_cached_key(|item| rustc_hash::FxBuildHasher.hash_one(item));
+    items.sort_by_cached_key(digest);
     items.dedup();
     if items.len() == 1 { items.swap_remove(0) } else { Value::tuple(items) }
 }

@@ -8,8 +8,7 @@ use infralint_expr::{Symbol, Term, Value};
 use infralint_recorded::State;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::values::look_alike;
-use super::{Renames, narrowed, policy};
+use super::{Renames, digest, narrowed, policy};
 
 /// Wraps an unknown of the base that `ignore_changes` carries into the head, where its symbols would mean other things.
 const AS_BEFORE: &str = "unchanged";
@@ -80,13 +79,13 @@ impl<'a> Symbols<'a> {
         let is_untouched = |symbol| match symbol {
             Symbol::Instance(address) if address.resource.mode == Mode::Data => {
                 let [old, new] = [Side::Base, Side::Head].map(|side| self.data_source(&address, side, Depth::Renamed));
-                old.zip(new).is_some_and(|(old, new)| look_alike(&old, &new))
+                old.zip(new).is_some_and(|(old, new)| digest(&old) == digest(&new))
             }
             Symbol::Instance(address) => !self.renames.contains_key(&Endpoint::Resource(address)),
             Symbol::Outputs(address) => !self.renames.contains_key(&Endpoint::Module(address)),
             _ => true,
         };
-        look_alike(old, new) && old.symbols().into_iter().all(is_untouched)
+        digest(old) == digest(new) && old.symbols().into_iter().all(is_untouched)
     }
 
     /// Whether two rewritten terms are the identifiers of two objects of one type that both exist already.
@@ -169,7 +168,7 @@ pub(crate) fn attribute_read(term: &Term) -> Option<(&InstanceAddress, &str)> {
 /// The value of an attribute that is not configured, if it only repeats an argument or the provider's default.
 fn echoed(instance: &Instance, name: &str) -> Option<Value> {
     let argument = match (instance.kind(), name) {
-        _ if instance.address.resource.mode != Mode::Managed => return None,
+        _ if instance.address.resource.mode != Mode::Managed || instance.address.is_symbolic() => return None,
         ("terraform_data", "output") => "input",
         (kind, "id") => infralint_catalog::id_attribute(kind)?,
         _ => name,

@@ -1,12 +1,11 @@
 //! Three-valued equality of values whose unknowns have been rewritten to common terms.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem::discriminant;
 
 use infralint_expr::{Type, Unknown, Value};
 
 use super::symbols::Symbols;
-use super::{Verdict, policy};
+use super::{Verdict, digest, policy};
 
 /// How much a value's type matters.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,7 +22,7 @@ pub(super) fn compare(old: &Value, new: &Value, typing: Typing, symbols: &Symbol
     if typing == Typing::Exact && old.is_wholly_known() && new.is_wholly_known() {
         return if old.equals(new) == Some(true) { Verdict::Same } else { Verdict::Different };
     }
-    if typing != Typing::Exact && look_alike(old, new) {
+    if typing != Typing::Exact && digest(old) == digest(new) {
         return Verdict::Same;
     }
     if old.as_unknown().is_some() || new.as_unknown().is_some() {
@@ -57,18 +56,12 @@ pub(super) fn compare(old: &Value, new: &Value, typing: Typing, symbols: &Symbol
     }
 }
 
-/// `==` by digests, which values keep. Terms share their parts, and `==` would visit each as often as it is used.
-pub(super) fn look_alike(old: &Value, new: &Value) -> bool {
-    let hasher = BuildHasherDefault::<DefaultHasher>::default();
-    hasher.hash_one(old) == hasher.hash_one(new)
-}
-
 fn sets(old: &Value, new: &Value, compare: &dyn Fn(&Value, &Value) -> Verdict) -> Verdict {
     let fit = |ours: &Value, theirs: &Value| {
-        let shared: rustc_hash::FxHashSet<Value> = theirs.items().collect();
+        let shared: rustc_hash::FxHashSet<u64> = theirs.items().map(|item| digest(&item)).collect();
         let best = |item: Value| theirs.items().map(|other| compare(&item, &other)).min().unwrap_or(Verdict::Different);
         let mut worst = Verdict::Same;
-        for item in ours.items().filter(|item| !shared.contains(item)) {
+        for item in ours.items().filter(|item| !shared.contains(&digest(item))) {
             worst = worst.max(best(item));
             if worst == Verdict::Different {
                 break;
@@ -87,7 +80,7 @@ fn unknowns(old: &Value, new: &Value, typing: Typing, symbols: &Symbols) -> Verd
         let is_unequal = is_comparable && as_text.as_ref().unwrap_or(known).equals(unknown) == Some(false);
         return if is_unequal { Verdict::Different } else { Verdict::Maybe };
     };
-    if before.term() == after.term() {
+    if digest(before.term()) == digest(after.term()) {
         let are_typed_apart = [before, after].iter().all(|it| *it.ty() != Type::Unknown) && before.ty() != after.ty();
         // The known attributes of an open object follow from its term, unless the term is a resource.
         let known = |value: &Value| Value::object(value.entries());
@@ -117,7 +110,7 @@ fn templates_differ(old: &Value, new: &Value, before: &Unknown, after: &Unknown)
     let clash = |(old, new): (u8, u8)| old != new;
     text(old.first()).bytes().zip(text(new.first()).bytes()).any(clash)
         || text(old.last()).bytes().rev().zip(text(new.last()).bytes().rev()).any(clash)
-        || old.iter().filter(is_unknown).eq(new.iter().filter(is_unknown)) && {
+        || old.iter().filter(is_unknown).map(digest).eq(new.iter().filter(is_unknown).map(digest)) && {
             let shape = |parts: &[Value]| parts.iter().map(|part| part.as_str().map(str::len)).collect::<Vec<_>>();
             length(old) != length(new) || shape(old) == shape(new)
         }

@@ -7,11 +7,11 @@ use infralint_module::Section;
 use infralint_syntax::Expr;
 
 use super::Round;
-use crate::compare::{attribute_read, is_as_before, narrowed};
+use crate::compare::{attribute_read, digest, is_as_before, narrowed};
 use crate::{Action, Change};
 
 /// The change that a value waits for, and whether it certainly does.
-type Wait = Option<(Endpoint, bool)>;
+pub(super) type Wait = Option<(Endpoint, bool)>;
 
 /// Functions whose result is unknown as soon as any part of any argument is.
 const WHOLE_READERS: [&str; 8] =
@@ -55,6 +55,16 @@ impl Round<'_> {
         if value.is_wholly_known() {
             return None;
         }
+        let digest = digest(value);
+        if let Some(wait) = self.waits.borrow().get(&digest) {
+            return wait.clone();
+        }
+        let wait = self.wait_in_parts(value);
+        self.waits.borrow_mut().insert(digest, wait.clone());
+        wait
+    }
+
+    fn wait_in_parts(&self, value: &Value) -> Wait {
         let parts =
             || surest(value.items().chain(value.entries().map(|(_, entry)| entry)).map(|part| self.wait_in(&part)));
         let Some(unknown) = value.as_unknown() else { return parts() };

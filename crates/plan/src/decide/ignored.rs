@@ -5,7 +5,7 @@ use infralint_eval::{Instance, Prior};
 use infralint_expr::{Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::compare::as_before;
+use crate::compare::{as_before, digest};
 
 /// The old attributes of each instance that keeps some of them against its configuration.
 #[derive(Default)]
@@ -59,7 +59,7 @@ fn keep(old: &Value, new: &Value, path: &[Key]) -> Value {
 }
 
 pub(super) fn is_identical(left: &Value, right: &Value) -> bool {
-    left == right && (left.is_null() || left.ty() == right.ty())
+    digest(left) == digest(right) && (left.is_null() || left.ty() == right.ty())
 }
 
 /// A map or list stays one when an entry of it is swapped.

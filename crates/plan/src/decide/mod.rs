@@ -16,6 +16,7 @@ use infralint_module::Argument;
 use infralint_recorded::State;
 use rustc_hash::FxHashMap;
 
+use self::awaited::Wait;
 use self::ignored::Held;
 use self::unmatched::Covers;
 use crate::configuration::Configuration;
@@ -151,7 +152,9 @@ struct Round<'a> {
     /// Absent until asked for, and `None` while it is being decided or if nothing changes.
     decided: RefCell<FxHashMap<Endpoint, Option<Rc<Change>>>>,
     /// For each data source, the change that puts off reading it.
-    deferred: RefCell<FxHashMap<InstanceAddress, Option<(Endpoint, bool)>>>,
+    deferred: RefCell<FxHashMap<InstanceAddress, Wait>>,
+    /// For each unknown, by its digest, the change that it waits for.
+    waits: RefCell<FxHashMap<u64, Wait>>,
     held: RefCell<Held>,
 }
 
@@ -167,6 +170,7 @@ impl<'a> Round<'a> {
             imports: head.imports.iter().map(|import| (&import.to, import)).collect(),
             decided: RefCell::default(),
             deferred: RefCell::default(),
+            waits: RefCell::default(),
             held: RefCell::default(),
         }
     }
