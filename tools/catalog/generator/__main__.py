@@ -1,0 +1,83 @@
+"""The command line: `probe` records what one binary answers, `write` turns such records into the catalogue."""
+
+import argparse
+import json
+import re
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from .corrections import correct, read_corrections
+from .plugin import Plugin, PluginError
+from .probe import probe
+from .record import major_of, note_kinds, read_complete, read_records, record_files
+from .render import render
+from .verdict import judge
+
+_CATALOGUE = Path(__file__).parents[3] / "crates/catalog/data/generated"
+# These came long before the end of their major, so the arguments that they lack are taken from the next one.
+_EARLY_RELEASES = {("azurerm", "3.62.1")}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m generator", description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    probing = commands.add_parser("probe", help="probe the types of a provider that are not yet recorded")
+    probing.add_argument("binary", type=Path, help="a file named terraform-provider-NAME_vVERSION")
+    probing.add_argument("records", type=Path, help="the folder of records")
+    probing.add_argument("--only", default="", metavar="REGEX", help="probe just the types that match")
+    writing = commands.add_parser("write", help="write a provider's files from the records of all its majors")
+    writing.add_argument("provider", help="a name such as aws")
+    writing.add_argument("records", type=Path, help="the folder of records")
+    writing.add_argument("--into", type=Path, default=_CATALOGUE, metavar="FOLDER", help="where to write them")
+    arguments = parser.parse_args()
+    try:
+        if arguments.command == "probe":
+            probe_binary(arguments.binary, arguments.records, arguments.only)
+        else:
+            write_provider(arguments.provider, arguments.records, arguments.into)
+    except (PluginError, OSError, ValueError) as error:
+        sys.exit(f"error: {error}")
+
+
+def probe_binary(binary: Path, folder: Path, only: str) -> None:
+    match = re.match(r"terraform-provider-([a-z]+)_v(\d+\.\d+\.\d+)", binary.name)
+    if not match:
+        raise ValueError(f"{binary} is not named terraform-provider-NAME_vVERSION")
+    provider, version = match.groups()
+    file = folder / f"{provider}-{version}.jsonl"
+    folder.mkdir(parents=True, exist_ok=True)
+    file.touch()
+    recorded = {record["kind"] for record in read_records(file)}
+    successor = record_files(folder, provider).get(major_of(version) + 1)
+    newer = {record["kind"]: record for record in read_records(successor[1])} if successor else {}
+    with (
+        tempfile.TemporaryDirectory() as home,
+        closing(Plugin(provider, binary.resolve(), Path(home))) as plugin,
+        file.open("a", buffering=1) as output,
+    ):
+        output.truncate(file.read_bytes().rfind(b"\n") + 1)
+        note_kinds(file, plugin.kinds())
+        for kind in plugin.kinds():
+            if kind not in recorded and re.search(only, kind):
+                output.write(json.dumps(probe(plugin, kind, newer.get(kind))) + "\n")
+
+
+def write_provider(provider: str, folder: Path, target: Path) -> None:
+    files = record_files(folder, provider)
+    if not files:
+        raise ValueError(f"{folder} holds no records of {provider}")
+    releases = [
+        {record["kind"]: judge(provider, record) for record in read_complete(file)} for _, file in files.values()
+    ]
+    correct(releases, read_corrections(provider))
+    for (major, (version, _)), release, newer in zip(files.items(), releases, [{}, *releases], strict=False):
+        if (provider, version) in _EARLY_RELEASES:
+            for kind in release.keys() & newer.keys():
+                release[kind].borrow(newer[kind])
+        (target / f"{provider}-{major}.tsv").write_text(render(provider, version, release, newer))
+
+
+if __name__ == "__main__":
+    main()
