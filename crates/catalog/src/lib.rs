@@ -15,6 +15,6 @@ pub use curated::{
     id_attribute, import_ids, is_stateful, markers, naming, role,
 };
 pub use schema::{
-    Attribute, Block, Nesting, Provider, Replacement, Resource, Type, provider, provider_of, providers, resource,
-    resource_types,
+    Attribute, Block, Nesting, Provider, Replacement, Resource, Type, provider, provider_of, providers, release_of,
+    resource, resource_types,
 };

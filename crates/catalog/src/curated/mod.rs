@@ -6,6 +6,8 @@ mod marker;
 mod moves;
 mod role;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use host::{HostClaim, host_claims};
 pub use identity::{Naming, Scope, id_attribute, import_ids, naming};

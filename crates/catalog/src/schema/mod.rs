@@ -5,6 +5,8 @@ mod parse;
 mod provider;
 mod release;
 mod resource;
+#[cfg(test)]
+mod tests;
 
 pub use provider::{Provider, provider, provider_of, providers};
 pub use resource::{Attribute, Block, Nesting, Replacement, Resource, Type};
@@ -13,7 +15,12 @@ pub use resource::{Attribute, Block, Nesting, Replacement, Resource, Type};
 ///
 /// Majors that lack the type are passed over. `None` means that the catalogue does not know the type.
 pub fn resource(kind: &str, major: Option<u32>) -> Option<&'static Resource> {
-    provider_of(kind)?.resource(kind, major)
+    provider_of(kind)?.nearest(kind, major).map(|(_, resource)| resource)
+}
+
+/// The release, such as `6.46.0`, that [`resource`] takes its facts from.
+pub fn release_of(kind: &str, major: Option<u32>) -> Option<&'static str> {
+    provider_of(kind)?.nearest(kind, major).map(|(release, _)| release.version())
 }
 
 /// Every resource type of every major version held, sorted.

@@ -69,7 +69,8 @@ impl Provider {
         self.releases.iter().map(Release::version)
     }
 
-    pub(super) fn resource(&self, kind: &str, major: Option<u32>) -> Option<&'static Resource> {
+    /// The release nearest to `major` among those that have `kind`, and its facts. The newer wins a tie.
+    pub(super) fn nearest(&self, kind: &str, major: Option<u32>) -> Option<(&'static Release, &'static Resource)> {
         let wanted = major.unwrap_or(u32::MAX);
         let mut nearest = None;
         let mut current = None;
@@ -79,12 +80,12 @@ impl Provider {
             if nearest.is_some_and(|(least, _)| least <= distance) {
                 break;
             }
-            nearest = current.map(|resource| (distance, resource)).or(nearest);
+            nearest = current.map(|resource| (distance, (release, resource))).or(nearest);
             if nearest.is_some() && release.major() <= wanted {
                 break;
             }
         }
-        nearest.map(|(_, resource)| resource)
+        nearest.map(|(_, found)| found)
     }
 
     pub(super) fn kinds(&self) -> impl Iterator<Item = &'static str> + use<> {

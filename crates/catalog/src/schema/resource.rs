@@ -1,6 +1,7 @@
 //! The facts about one resource type.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use super::condition::Condition;
 
@@ -165,17 +166,34 @@ impl Attribute {
     }
 
     /// What the change from `old` to a different `new` does. Values are strings, numbers or bools as text, and `None`
-    /// is unset. A conditional attribute stays [`Replacement::Conditional`] unless a recorded case covers the change.
+    /// is unset. Unless a recorded case covers the change, the answer is [`Attribute::replacement`].
     pub fn judge(&self, old: Option<&str>, new: Option<&str>) -> Replacement {
-        match self.replacement {
-            Replacement::Conditional => self.condition.judge(old, new),
-            answer => answer,
-        }
+        self.condition.judge(old, new).unwrap_or(self.replacement)
     }
 
     /// For a conditional attribute, the top-level bool argument that decides: a change replaces exactly when that
     /// one is true, as `user_data_replace_on_change` does for `user_data`.
     pub fn switch(&self) -> Option<&str> {
         self.condition.switch.as_deref()
+    }
+
+    /// In words, the recorded cases that qualify [`Attribute::replacement`], such as `replaces on a decrease`.
+    pub fn condition(&self) -> Option<String> {
+        self.condition.describe()
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::String => formatter.write_str("string"),
+            Self::Number => formatter.write_str("number"),
+            Self::Bool => formatter.write_str("bool"),
+            Self::List(element) => write!(formatter, "list({element})"),
+            Self::Set(element) => write!(formatter, "set({element})"),
+            Self::Map(element) => write!(formatter, "map({element})"),
+            Self::Object => formatter.write_str("object"),
+            Self::Dynamic => formatter.write_str("any"),
+        }
     }
 }
