@@ -4,6 +4,7 @@ mod harness;
 mod projects;
 
 mod baseline;
+mod catalog;
 mod check;
 mod compare;
 mod examples;

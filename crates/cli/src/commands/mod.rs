@@ -1,5 +1,6 @@
 //! The list of subcommands.
 
+mod catalog;
 mod check;
 mod compare;
 mod completions;
@@ -52,6 +53,7 @@ enum Command {
     Verify(verify::Args),
     Rules(rules::Args),
     Explain(explain::Args),
+    Catalog(catalog::Args),
     Completions(completions::Args),
     Server(server::Args),
     Compare(compare::Args),
@@ -68,6 +70,7 @@ impl Command {
             Self::Verify(args) => verify::run(&args, session),
             Self::Rules(args) => rules::run(&args, session),
             Self::Explain(args) => explain::run(&args, session),
+            Self::Catalog(args) => catalog::run(&args, session),
             Self::Completions(args) => completions::run(&args, session),
             Self::Server(args) => server::run(&args, session),
             Self::Compare(args) => compare::run(&args, session),
