@@ -31,6 +31,9 @@ impl Literals {
 
     /// Also looks inside documents, scripts and URLs, and at what partly known ones are made of.
     pub(crate) fn collect_embedded(&mut self, value: &Value) {
+        if !value.has_masked() && !value.holds_text(&|text| !secrets_in(text).is_empty()) {
+            return;
+        }
         value.for_each_leaf(&mut |_, leaf| {
             let text = leaf.as_str().unwrap_or_default();
             let secrets = secrets_in(text).into_iter().filter(|secret| secret.value.len() >= SHORTEST_EMBEDDED);

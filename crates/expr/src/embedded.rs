@@ -2,29 +2,11 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use crate::is_secret_name;
 
-/// A name and its sign. The value is left unmatched, so that assignments inside a quoted one are found too.
-static HEAD: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"([A-Za-z0-9_-]+)(?:\\?["'])?([ \t]*[=:][ \t]*)"#).expect("the pattern is valid"));
-
-/// Text in escaped, double or single quotes, which need not be closed, or a bare word.
-static VALUE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"^(?:\\"((?:[^"\\\n]|\\[^"\n])*)|"((?:[^"\\\n]|\\.)*)|'([^'\n]*)|([^\s"'$=\\{\[][^\s"']{0,4095}))"#)
-        .expect("the pattern is valid")
-});
-
-/// The password or token in a URL.
-static CREDENTIALS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"://(?:[^\s/:@"]*:)?([^\s/@"]{4,})@"#).expect("the pattern is valid"));
-
-/// Most text has none of these, and need not be read further.
-static HINT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("(?i-u)pass|pwd|secret|token|key|credentials|conn|@").expect("the pattern is valid"));
+/// How much of an unquoted value is read, which keeps a long run of `a=b=c=…` from taking quadratic time.
+const LONGEST_WORD: usize = 4096;
 
 /// Text that is given to a name, as in `name = "text"`, `"name": "text"` or `NAME=text`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -36,21 +18,9 @@ pub struct Assignment<'a> {
     pub value: Range<usize>,
 }
 
-/// Every assignment in a text that need not parse as anything, in order.
+/// Every assignment in a text that need not parse as anything, in order. Those inside a quoted value are found too.
 pub fn assignments(text: &str) -> Vec<Assignment<'_>> {
-    let read = |head: regex::Captures<'_>| {
-        let sign = head.get(2)?;
-        let value = VALUE.captures(&text[sign.end()..])?;
-        if value.get(4).is_some() && !matches!(sign.as_str(), "=" | ": ") {
-            return None;
-        }
-        let value = value.iter().skip(1).flatten().next()?;
-        Some(Assignment {
-            name: &text[head.get(1)?.range()],
-            value: sign.end() + value.start()..sign.end() + value.end(),
-        })
-    };
-    let mut found: Vec<_> = HEAD.captures_iter(text).filter_map(read).collect();
+    let mut found: Vec<_> = signs(text).filter_map(|at| assignment_at(text, at)).collect();
     for index in 0..found.len() {
         if let Some(label) = label_of(text, &found, index) {
             found[index].name = label;
@@ -61,12 +31,59 @@ pub fn assignments(text: &str) -> Vec<Assignment<'_>> {
 
 /// The assignments to secrets' names in a text, and the credentials in its URLs, under the name `password`.
 pub fn secrets_in(text: &str) -> Vec<Assignment<'_>> {
-    if !text.contains(['=', ':']) || !HINT.is_match(text) {
-        return Vec::new();
-    }
-    let credentials = CREDENTIALS.captures_iter(text).filter_map(|found| found.get(1));
-    let assigned = assignments(text).into_iter().filter(|found| is_secret_name(found.name));
-    assigned.chain(credentials.map(|found| Assignment { name: "password", value: found.range() })).collect()
+    let mut found = assignments(text);
+    found.retain(|found| is_secret_name(found.name));
+    let credentials = signs(text).filter_map(|at| credentials_at(text, at));
+    found.extend(credentials.map(|value| Assignment { name: "password", value }));
+    found
+}
+
+fn signs(text: &str) -> impl Iterator<Item = usize> {
+    memchr::memchr2_iter(b'=', b':', text.as_bytes())
+}
+
+fn assignment_at(text: &str, sign: usize) -> Option<Assignment<'_>> {
+    let rest = text[sign + 1..].trim_start_matches([' ', '\t']);
+    let (start, head) = (text.len() - rest.len(), text[..sign].trim_end_matches([' ', '\t']));
+    let (quote, length) = match rest.as_bytes() {
+        [b'\\', b'"', inside @ ..] => {
+            let length = length_until(inside, |byte| matches!(byte, b'"' | b'\n'));
+            (2, length - usize::from(inside[..length].ends_with(b"\\")))
+        }
+        [b'"', inside @ ..] => {
+            let mut is_escaped = false;
+            let is_end = |byte: u8| {
+                let was_escaped = is_escaped;
+                is_escaped = !was_escaped && byte == b'\\';
+                byte == b'\n' || byte == b'"' && !was_escaped
+            };
+            (1, length_until(inside, is_end))
+        }
+        [b'\'', inside @ ..] => (1, length_until(inside, |byte| matches!(byte, b'\'' | b'\n'))),
+        [] | [b'$' | b'=' | b'\\' | b'{' | b'[' | b'\r' | b'\n', ..] => return None,
+        // A bare word is a value only as a shell or YAML would write it.
+        _ if matches!(&text[head.len()..start], "=" | ": ") => {
+            let word = &rest.as_bytes()[..rest.floor_char_boundary(LONGEST_WORD)];
+            (0, length_until(word, |byte| byte.is_ascii_whitespace() || matches!(byte, b'"' | b'\'')))
+        }
+        _ => return None,
+    };
+    let head = head.strip_suffix(['"', '\'']).map_or(head, |head| head.strip_suffix('\\').unwrap_or(head));
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    let name = &head[head.len() - head.bytes().rev().take_while(is_in_name).count()..];
+    (!name.is_empty()).then_some(Assignment { name, value: start + quote..start + quote + length })
+}
+
+/// The password or token in the URL whose scheme ends at `colon`.
+fn credentials_at(text: &str, colon: usize) -> Option<Range<usize>> {
+    let rest = text[colon..].strip_prefix("://")?;
+    let length = length_until(rest.as_bytes(), |byte| byte.is_ascii_whitespace() || matches!(byte, b'/' | b'@' | b'"'));
+    let (start, end) = (colon + 3 + rest[..length].find(':').map_or(0, |at| at + 1), colon + 3 + length);
+    (rest[length..].starts_with('@') && end - start >= 4).then_some(start..end)
+}
+
+fn length_until(bytes: &[u8], is_end: impl FnMut(u8) -> bool) -> usize {
+    bytes.iter().copied().position(is_end).unwrap_or(bytes.len())
 }
 
 /// A string as it may be shown, with `***` for each secret inside it.
@@ -116,6 +133,13 @@ mod tests {
         ] {
             assert_eq!(redacted(text), shown);
         }
+    }
+
+    #[test]
+    fn any_prefix_of_a_text_can_be_read() {
+        let text = "pâss: é\npassword=\\\"é\\\" token='é' secret = \"é\\\"\" x://é:éééé@h";
+        let counts: Vec<_> = text.char_indices().map(|(at, _)| redacted(&text[..at]).matches("***").count()).collect();
+        assert_eq!(counts.last(), Some(&4));
     }
 
     #[test]

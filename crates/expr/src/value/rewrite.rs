@@ -38,6 +38,11 @@ impl Value {
         descend(self, &mut Vec::new(), visit);
     }
 
+    /// Whether any string that it is certain to hold passes `test`. Unlike a walk over its leaves, this allocates nothing.
+    pub fn holds_text(&self, test: &impl Fn(&str) -> bool) -> bool {
+        self.as_str().is_some_and(test) || self.children().chain(self.carried()).any(|part| part.holds_text(test))
+    }
+
     /// Replaces each unknown for whose term `replace` has a value, outermost first, and works out again whatever was
     /// computed from it. A part that is shared is visited once.
     pub fn substitute(&self, replace: &mut dyn FnMut(&Term) -> Option<Self>) -> Self {
