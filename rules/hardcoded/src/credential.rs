@@ -3,28 +3,30 @@
 use std::sync::LazyLock;
 
 use infralint_core::layout::names::is_placeholder;
-use regex::Regex;
+
+use crate::pattern::Pattern;
 
 /// Text that says where a secret is, or holds it encrypted.
-static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^(arn:|projects/|alias/|[~.]*/|@Microsoft\.|ENC\[|AQI[CD]|vault:|ssm:|secretref:|keybase:|ssh-|\$|%|[a-z][a-z0-9+]*://)|^-----BEGIN (CERTIFICATE|PUBLIC|PGP)",
+static REFERENCE: LazyLock<Pattern> = LazyLock::new(|| {
+    Pattern::new(
+        r"^(arn:|projects/|alias/|[~.]*/|@Microsoft\.|ENC\[|AQI[CD]|vault:|ssm:|secretref:|keybase:|ssh-|[$%][{(]|(?-i:[$%][A-Z_]+%?$)|[a-z][a-z0-9+]*://)|^-----BEGIN (CERTIFICATE|PUBLIC|PGP)",
     )
 });
 
 /// Words that only a stand-in has.
-static STAND_IN: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?i)example|sample|fake|mock|dummy|redacted|placeholder|change.?(me|it|this)|not.?(a|the)?.?(real|set|used|needed|secret)",
+static STAND_IN: LazyLock<Pattern> = LazyLock::new(|| {
+    Pattern::new(concat!(
+        r"example|sample|fake|mock|dummy|redacted|placeholder|change.?(me|it|this)|not.?(a|the)?.?(real|set|used|needed|secret)",
         r"|(^|[^a-z])(todo|unused|unset|manually|later|here|replace|updated?)([^a-z]|$)",
         r"|^(none|null|nil|n/?a|true|false|yes|no|default|empty|disabled|enabled|required|optional|test|[^a-z0-9]+|.)$",
     ))
 });
 
 /// What the name of a secret, a setting or a header is made of.
-static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^[a-z0-9]+([-_./][a-z0-9]+)+$"));
+static NAME: LazyLock<Pattern> = LazyLock::new(|| Pattern::new(r"^[a-z0-9]+([-_./][a-z0-9]+)+$"));
 
-static PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(password|passwd|passphrase|pwd|[-_]pass)(_wo)?$"));
+static PASSWORD: LazyLock<Pattern> =
+    LazyLock::new(|| Pattern::new(r"(password|passwd|passphrase|pwd|[-_]pass)(_wo)?$"));
 
 /// How sure it is that a place holds a secret.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,7 +50,8 @@ impl Evidence {
         if text.contains("PRIVATE KEY-----") {
             return text.split_whitespace().any(looks_generated);
         }
-        if is_placeholder(text) || STAND_IN.is_match(text) || REFERENCE.is_match(text) {
+        // A generated password may hold brackets by chance.
+        if is_placeholder(text) && !looks_generated(text) || STAND_IN.is_match(text) || REFERENCE.is_match(text) {
             return false;
         }
         let is_one_word = !text.trim().contains(char::is_whitespace);
@@ -69,8 +72,4 @@ fn looks_generated(text: &str) -> bool {
         });
         run.len() >= 8 && run.contains(|character: char| character.is_ascii_digit()) && switches.count() >= 3
     })
-}
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
 }

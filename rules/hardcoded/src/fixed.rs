@@ -35,18 +35,27 @@ pub(crate) struct Use<'a> {
     pub(crate) text: Arc<str>,
 }
 
-/// The fixed literals in order of place, among those whose text and path in a block are `wanted`.
+/// What a rule is looking for.
+pub(crate) trait Wanted: Sync {
+    /// Whether a block may hold such a literal. It is asked of every block, so it should be quick.
+    fn is_in(&self, consumer: &Consumer<'_>) -> bool;
+
+    /// Whether this text, at this path in a block, is one.
+    fn is(&self, consumer: &Consumer<'_>, path: &[Name], text: &str) -> bool;
+}
+
+/// The fixed literals that are wanted, in order of place.
 pub(crate) fn fixed_literals<'a>(
     project: &Project,
     modules: &'a FxHashMap<&'a RepoPath, Reach<'a>>,
-    is_wanted: impl Fn(&Consumer<'_>, &[Name], &str) -> bool + Sync,
+    wanted: &dyn Wanted,
 ) -> Vec<Fixed<'a>> {
     let mut evaluations: Vec<&Evaluation> = modules.values().flat_map(|reach| &reach.evaluations).copied().collect();
     evaluations
         .sort_by_key(|evaluation| (evaluation.root(), &evaluation.deployment.label, std::ptr::from_ref(*evaluation)));
     evaluations.dedup_by(|right, left| std::ptr::eq(*left, *right));
 
-    let found: Vec<_> = evaluations.into_par_iter().map(|evaluation| uses_in(evaluation, &is_wanted)).collect();
+    let found: Vec<_> = evaluations.into_par_iter().map(|evaluation| uses_in(evaluation, wanted)).collect();
     let mut uses: BTreeMap<Location, Vec<Use<'a>>> = BTreeMap::new();
     found.into_iter().flatten().for_each(|(location, used)| uses.entry(location).or_default().push(used));
     (uses.into_iter())
@@ -112,18 +121,15 @@ impl Use<'_> {
 }
 
 /// One use of each literal: that by the block which holds it, if there is one, since others only refer to that block.
-fn uses_in<'a>(
-    evaluation: &'a Evaluation,
-    is_wanted: &impl Fn(&Consumer<'_>, &[Name], &str) -> bool,
-) -> FxHashMap<Location, Use<'a>> {
+fn uses_in<'a>(evaluation: &'a Evaluation, wanted: &dyn Wanted) -> FxHashMap<Location, Use<'a>> {
     let mut uses = FxHashMap::default();
-    for consumer in Consumer::all(evaluation) {
+    for consumer in Consumer::all(evaluation).filter(|consumer| wanted.is_in(consumer)) {
         consumer.arguments.for_each_leaf(&mut |path, value| {
             for_each_known_part(value, &mut |part| {
-                let Some(text) = part.to_text().filter(|text| is_wanted(&consumer, path, text)) else { return };
+                let Some(text) = part.to_text().filter(|text| wanted.is(&consumer, path, text)) else { return };
                 for (location, written) in part.origin().writers() {
                     let is_news = !uses.contains_key(&location) || consumer.section.location().contains(&location);
-                    if is_news && written.to_text().is_some_and(|written| is_wanted(&consumer, path, &written)) {
+                    if is_news && written.to_text().is_some_and(|written| wanted.is(&consumer, path, &written)) {
                         let (consumer, value, text) = (consumer.clone(), value.clone(), text.clone());
                         uses.insert(location, Use { consumer, path: path.to_vec(), value, text });
                     }

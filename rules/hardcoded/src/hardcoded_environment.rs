@@ -3,12 +3,14 @@ use std::collections::BTreeSet;
 use infralint_core::eval::Project;
 use infralint_core::expr::HopKind;
 use infralint_core::layout::names::{is_environment_key, mentions, mentions_of, same_environment, tier_of};
+use infralint_core::module::is_module_file;
 use infralint_core::syntax::Name;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
-use regex::RegexBuilder;
 
-use crate::fixed::{Fixed, Use, by_block, fixed_literals};
-use crate::mention::{Mention, is_prose, mentions_in, token_around};
+use crate::consumer::Consumer;
+use crate::fixed::{Fixed, Use, Wanted, by_block, fixed_literals};
+use crate::mention::{Mention, is_naming, is_prose, mentions_in, token_around};
+use crate::pattern::Pattern;
 use crate::reach::{are_several, shared_modules};
 
 /// Any other spelling of a usual environment holds one of these.
@@ -25,23 +27,39 @@ impl Rule for HardcodedEnvironment {
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         let modules = shared_modules(project);
         let names: BTreeSet<_> = modules.values().flat_map(|reach| &reach.environments).collect();
-        let words = names.iter().fold(STEMS.to_owned(), |words, name| format!("{words}|{}", regex::escape(name)));
-        let Ok(words) = RegexBuilder::new(&words).case_insensitive(true).build() else { return };
-        let literals = fixed_literals(project, &modules, |consumer, path, text| {
-            // Whose state may be read is for `cross-environment-reference` to say.
-            words.is_match(text) && consumer.kind() != "terraform_remote_state" && !consumer.ignores(&path.join("."))
-        });
-        by_block(&literals).filter_map(|block| judge(&block)).for_each(|finding| context.report(finding));
+        let words = Words(Pattern::new(
+            &names.iter().fold(STEMS.to_owned(), |all, name| format!("{all}|{}", regex::escape(name))),
+        ));
+        let literals = fixed_literals(project, &modules, &words);
+        by_block(&literals).filter_map(|block| judge(&block, &words)).for_each(|finding| context.report(finding));
+    }
+}
+
+/// Finds every spelling of the project's environments, and more.
+struct Words(Pattern);
+
+impl Wanted for Words {
+    /// Whose state may be read is for `cross-environment-reference` to say.
+    fn is_in(&self, consumer: &Consumer<'_>) -> bool {
+        consumer.kind() != "terraform_remote_state" && consumer.arguments.holds_text(&|text| self.0.is_match(text))
+    }
+
+    fn is(&self, consumer: &Consumer<'_>, path: &[Name], text: &str) -> bool {
+        self.0.is_match(text) && !consumer.ignores(&path.join("."))
     }
 }
 
 /// One finding for all the literals of a block.
-fn judge(block: &[&Fixed<'_>]) -> Option<Finding> {
+fn judge(block: &[&Fixed<'_>], words: &Words) -> Option<Finding> {
     let mut named = Vec::new();
     for literal in block {
+        let source = literal.location.text();
+        let mut tokens: Vec<_> = words.0.find_in(source).map(|word| token_around(source, &word)).collect();
+        tokens.dedup();
         for environment in literal.reach.environments.iter().filter(|name| !is_product(literal, name)) {
-            named
-                .extend(mentions_in(&literal.location, environment).into_iter().map(|at| (*literal, *environment, at)));
+            named.extend(
+                mentions_in(&literal.location, &tokens, environment).into_iter().map(|at| (*literal, *environment, at)),
+            );
         }
     }
     // A block that lists environments is about them, not in one of them.
@@ -60,7 +78,9 @@ fn judge(block: &[&Fixed<'_>]) -> Option<Finding> {
         .help("Build the value from the variable that holds the environment's name, or take it as an input.");
     let finding =
         others.iter().fold(finding, |finding, (_, _, other)| finding.related(other.location.clone(), "and here"));
-    Some(literal.cite(finding))
+    // A link in a dashboard or an API's description is as often documentation as configuration.
+    let is_link = mention.token.starts_with("http") && !is_module_file(mention.location.path());
+    Some(literal.cite(finding).certain(!is_link))
 }
 
 /// Production sometimes goes by the product's name, which then names everything: the module's folder too.
@@ -80,6 +100,9 @@ fn is_leak(literal: &Fixed<'_>, environment: &Name, mention: &Mention<'_>) -> bo
         arrives_alone(used, mention.token)
             && !used.path.iter().any(|name| is_prose(name))
             && !mention.token.contains("placeholder")
+            && (mention.key.is_some()
+                || mention.token != mention.location.text()
+                || is_part_of_name(used, mention.token))
             && !is_slot(used)
             && !is_declared(used, mention, environment)
             && !is_gated(used)
@@ -91,6 +114,10 @@ fn arrives_alone(used: &Use<'_>, token: &str) -> bool {
     let own = used.consumer.evaluation.environment().map_or("", |name| name);
     (used.text.match_indices(token))
         .any(|(at, _)| mentions_of(&used.text[token_around(&used.text, &(at..at + token.len()))], own).is_empty())
+}
+
+fn is_part_of_name(used: &Use<'_>, word: &str) -> bool {
+    *used.text != *word && used.path.last().is_some_and(|name| is_naming(name))
 }
 
 /// Slots, stages and aliases are called `staging` and `prod` within every environment.
@@ -138,7 +165,7 @@ it: staging's alarm watches production's metric, or production logs under a deve
 unnoticed.
 
 The rule reads names, paths, ARNs, tags and environment variables, in heredocs and template files too. A root with a \
-var-file or workspace for each environment counts as a module.
+var-file or workspace for each environment counts as a module. A web link in a template file is only a note.
 
 It stays quiet when a condition, a lookup table or `count` chooses by environment; on descriptions and comments; on blocks \
 that list several environments, or whose label says which one is meant; and on other uses of the words, such as \
@@ -199,12 +226,26 @@ resource "google_cloud_run_v2_service" "main" {
     }
   }
 }
+resource "azurerm_container_registry" "main" { name = "acrshopprod01" } # <-
+resource "aws_sns_topic" "joined" { name = join("-", ["alerts", "prod"]) } # <-
+resource "aws_vpc" "main" { tags = { Name = "Prod network" } } # <-
 module "remote" {
   source = "acme/queue/aws"
   name   = "jobs-dev" # <- `module.remote`
 }"#;
         let findings = expect(HardcodedEnvironment, &deployed_twice(body));
         assert!(findings.iter().all(|finding| finding.environments.len() == 2));
+    }
+
+    #[test]
+    fn the_text_around_an_interpolation_counts() {
+        let body = r#"
+variable "app" { default = "shop" }
+resource "aws_sns_topic" "suffix" { name = "${var.app}-prod" } # <-
+resource "aws_ssm_parameter" "path" { name = "/dev/${var.app}/url" } # <-
+resource "azurerm_storage_account" "main" { name = "${var.app}prod" } # <-
+resource "aws_volume_attachment" "main" { device_name = "/dev/${var.app}" }"#;
+        expect(HardcodedEnvironment, &deployed_twice(body));
     }
 
     #[test]
@@ -224,7 +265,7 @@ resource "aws_iam_policy" "main" {
 }
 resource "aws_instance" "main" { user_data = templatefile("${path.module}/files/start.sh", {}) }
 --- modules/app/files/start.sh
-aws s3 cp s3://config-prod/app.env /etc/app.env # <-
+aws s3 cp s3://config-prod/app.env /etc/app.env # <- warning
 "#;
         expect(HardcodedEnvironment, &deployed_twice(body));
     }
@@ -262,6 +303,7 @@ resource "azurerm_network_security_rule" "main" { source_address_prefix = "Azure
 resource "google_project_iam_member" "main" { member = "serviceAccount:service-1@serverless-robot-prod.iam.gserviceaccount.com" }
 resource "aws_ssm_parameter" "main" { value = "dev-,test-" }
 resource "aws_api_gateway_stage" "main" { stage_name = "prod" }
+resource "azurerm_storage_account" "main" { name = "shoppreprod" }
 resource "azurerm_linux_web_app_slot" "main" { name = "dev" }"#;
         expect(HardcodedEnvironment, &deployed_twice(body));
     }

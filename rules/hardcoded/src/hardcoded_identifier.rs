@@ -1,27 +1,23 @@
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use infralint_core::eval::Project;
-use infralint_core::expr::Value;
+use infralint_core::layout::names::is_placeholder;
 use infralint_core::scan::{Location, Range};
+use infralint_core::syntax::Name;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
-use regex::Regex;
 
-use crate::fixed::{Fixed, by_block, fixed_literals};
+use crate::consumer::Consumer;
+use crate::fixed::{Fixed, Use, Wanted, by_block, fixed_literals};
 use crate::mention::is_prose;
+use crate::pattern::Pattern;
 use crate::reach::shared_modules;
 
-/// Anything that has the shape of an id. Each group is named for what it would identify.
-static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
-    let parts = [
-        r"\b(?<object>(?:ami|vpc|subnet|sg)-(?:[0-9a-f]{17}|[0-9a-f]{8}))\b",
-        r"\b(?<subscription>[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12})\b",
-        r"\b(?<account>[0-9]{12})\b",
-        r"(?:\bprojects/|gcr\.io/|pkg\.dev/)(?<project>[a-z][a-z0-9-]+)",
-        r"@(?<project_of_address>[a-z][a-z0-9-]+)\.iam\.gserviceaccount\.com",
-    ];
-    Regex::new(&format!("(?-u){}", parts.join("|"))).expect("the pattern is valid")
-});
+/// The id of an AWS image, VPC, subnet or security group.
+const OBJECT: &str = r"\b(ami|vpc|subnet|sg)-([0-9a-f]{17}|[0-9a-f]{8})\b";
+
+/// What stands before a project's id in a resource name, an image or a service account's address.
+const BEFORE_PROJECT: [&str; 4] = ["projects/", "gcr.io/", "pkg.dev/", "@"];
 
 /// The root variables that hold the account which the root itself acts in.
 const ACCOUNT_VARIABLES: [&str; 5] =
@@ -38,14 +34,16 @@ impl Rule for HardcodedIdentifier {
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         let mut modules = shared_modules(project);
         modules.retain(|_, reach| !reach.folder.is_root);
-        let accounts = own_accounts(project);
-        let mut literals =
-            fixed_literals(project, &modules, |_, _, text| accounts.contains(text) || IDENTIFIER.is_match(text));
+        if modules.is_empty() {
+            return;
+        }
+        let ids = Ids::of(project);
+        let mut literals = fixed_literals(project, &modules, &ids);
         literals.retain(|literal| literal.reaches_several() && !literal.first().path.iter().any(|name| is_prose(name)));
 
         // One variable mends every use of an id in a module.
         let mut faults: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (literal, id) in by_block(&literals).flat_map(|block| identifiers_in(&block, &accounts)) {
+        for (literal, id) in by_block(&literals).flat_map(|block| identifiers_in(&block, &ids)) {
             faults
                 .entry((&literal.reach.folder.module.folder, id.location.text().to_owned()))
                 .or_default()
@@ -70,8 +68,8 @@ fn finding(places: &[(&Fixed<'_>, Identifier)]) -> Finding {
     literal.cite(places.iter().fold(finding, |finding, (_, other)| finding.related(other.location.clone(), "and here")))
 }
 
-fn identifiers_in<'a, 'b>(block: &[&'a Fixed<'b>], accounts: &BTreeSet<Arc<str>>) -> Vec<(&'a Fixed<'b>, Identifier)> {
-    let found = block.iter().flat_map(|literal| identifiers(literal, accounts).into_iter().map(|id| (*literal, id)));
+fn identifiers_in<'a, 'b>(block: &[&'a Fixed<'b>], ids: &Ids) -> Vec<(&'a Fixed<'b>, Identifier)> {
+    let found = block.iter().flat_map(|literal| identifiers(literal, ids).into_iter().map(|id| (*literal, id)));
     let mut found: Vec<_> = found.collect();
     // A block that lists the project's accounts, such as a registry's policy, is about all of them.
     let listed: BTreeSet<_> = found.iter().filter(|(_, id)| id.is_account).map(|(_, id)| id.location.text()).collect();
@@ -81,39 +79,64 @@ fn identifiers_in<'a, 'b>(block: &[&'a Fixed<'b>], accounts: &BTreeSet<Arc<str>>
     found
 }
 
-fn identifiers(literal: &Fixed<'_>, accounts: &BTreeSet<Arc<str>>) -> Vec<Identifier> {
-    let (location, used) = (&literal.location, literal.first());
-    // A project's id is often the product's name too, so it counts only where a project is expected.
-    let takes_project = used.path.last().is_some_and(|name| name.ends_with("project") || name.ends_with("project_id"));
-    if takes_project && accounts.contains(&used.text) && location.text() == format!("\"{}\"", used.text) {
-        let inside_quotes = Range::new(location.range.start as usize + 1, location.range.end as usize - 1);
-        return vec![Identifier { location: location.file.at(inside_quotes), noun: "project", is_account: true }];
-    }
-    let identifier = |found: regex::Captures<'_>| {
-        let (group, id) = IDENTIFIER.capture_names().flatten().find_map(|group| Some((group, found.name(group)?)))?;
-        let noun = match (group, id.as_str().split_once('-')) {
-            ("object", Some((_, digits))) if digits.trim_start_matches('0').is_empty() => return None,
-            ("object", Some(("ami", _))) => "machine image",
-            ("object", Some(("vpc", _))) => "VPC",
-            ("object", Some(("subnet", _))) => "subnet",
-            ("object", _) => "security group",
-            _ if !accounts.contains(id.as_str()) => return None,
-            _ => group.split('_').next()?,
+fn identifiers(literal: &Fixed<'_>, ids: &Ids) -> Vec<Identifier> {
+    let (source, start, used) = (literal.location.text(), literal.location.range.start as usize, literal.first());
+    let identifier = |found: std::ops::Range<usize>| {
+        let (id, before, after) = (&source[found.clone()], &source[..found.start], &source[found.end..]);
+        let is_account = ids.accounts.contains(id);
+        let noun = match id.split_once('-') {
+            None if id.bytes().all(|byte| byte.is_ascii_digit()) => "account",
+            Some((first, _)) if is_account && first.len() == 8 && id.len() == 36 => "subscription",
+            _ if is_account => Some("project").filter(|_| is_project_place(used, id, before, after))?,
+            Some((_, digits)) if digits.trim_start_matches('0').is_empty() => return None,
+            Some(("ami", _)) => "machine image",
+            Some(("vpc", _)) => "VPC",
+            Some(("subnet", _)) => "subnet",
+            Some(("sg", _)) => "security group",
+            _ => return None,
         };
-        let start = location.range.start as usize;
-        let location = location.file.at(Range::new(start + id.start(), start + id.end()));
-        used.text.contains(id.as_str()).then_some(Identifier { location, noun, is_account: group != "object" })
+        let location = literal.location.file.at(Range::new(start + found.start, start + found.end));
+        used.text.contains(id).then_some(Identifier { location, noun, is_account })
     };
-    IDENTIFIER.captures_iter(location.text()).filter_map(identifier).collect()
+    ids.pattern.find_in(source).filter_map(identifier).collect()
 }
 
-/// The accounts, projects and subscriptions that the project's deployments act in.
-fn own_accounts(project: &Project) -> BTreeSet<Arc<str>> {
-    let accounts = project.deployed().flat_map(|evaluation| {
-        let variables = ACCOUNT_VARIABLES.iter().filter_map(|name| evaluation.root_module().variables.get(*name));
-        evaluation.providers.iter().filter_map(|provider| provider.account()).chain(variables.cloned())
-    });
-    accounts.filter_map(|account: Value| account.to_text()).collect()
+/// A project's id is often the product's name too, so it counts only where a project is expected.
+fn is_project_place(used: &Use<'_>, id: &str, before: &str, after: &str) -> bool {
+    let takes_project = used.path.last().is_some_and(|name| name.ends_with("project") || name.ends_with("project_id"));
+    let is_whole = after.starts_with(['/', '"']) || after.starts_with(".iam.gserviceaccount.com");
+    takes_project && *used.text == *id || is_whole && BEFORE_PROJECT.iter().any(|text| before.ends_with(text))
+}
+
+/// The ids to look for.
+struct Ids {
+    /// The accounts, projects and subscriptions that the project's deployments act in.
+    accounts: BTreeSet<Arc<str>>,
+    /// Any of those, or an object's id.
+    pattern: Pattern,
+}
+
+impl Ids {
+    fn of(project: &Project) -> Self {
+        let accounts = project.deployed().flat_map(|evaluation| {
+            let variables = ACCOUNT_VARIABLES.iter().filter_map(|name| evaluation.root_module().variables.get(*name));
+            evaluation.providers.iter().filter_map(|provider| provider.account()).chain(variables.cloned())
+        });
+        let accounts: BTreeSet<_> = accounts.filter_map(|id| id.to_text()).filter(|id| !is_placeholder(id)).collect();
+        // In reverse, so that `shop-dev` is tried before `shop`.
+        let words = accounts.iter().rev().map(|id| format!(r"|\b{}\b", regex::escape(id)));
+        Self { pattern: Pattern::new(&words.fold(OBJECT.to_owned(), |all, word| all + &word)), accounts }
+    }
+}
+
+impl Wanted for Ids {
+    fn is_in(&self, consumer: &Consumer<'_>) -> bool {
+        consumer.arguments.holds_text(&|text| self.pattern.is_match(text))
+    }
+
+    fn is(&self, _: &Consumer<'_>, _: &[Name], text: &str) -> bool {
+        self.pattern.is_match(text)
+    }
 }
 
 const EXPLANATION: &str = "\

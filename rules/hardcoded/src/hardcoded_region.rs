@@ -3,17 +3,17 @@ use std::sync::LazyLock;
 use infralint_core::eval::Project;
 use infralint_core::syntax::Name;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
-use regex::Regex;
 
-use crate::fixed::{Use, by_block, fixed_literals};
+use crate::consumer::Consumer;
+use crate::fixed::{Use, Wanted, by_block, fixed_literals};
 use crate::mention::is_prose;
+use crate::pattern::Pattern;
 use crate::reach::shared_modules;
 
 /// A region or zone of AWS or Google Cloud.
-static REGION: LazyLock<Regex> = LazyLock::new(|| {
+static REGION: LazyLock<Pattern> = LazyLock::new(|| {
     let areas = "us|us-gov|eu|ap|ca|sa|me|af|il|mx|cn|europe|asia|australia|africa|northamerica|southamerica";
-    Regex::new(&format!(r"(?-u)\b({areas})-(central|(north|south)?(east|west)|north|south)-?[0-9]+(-?[a-f])?\b"))
-        .expect("the pattern is valid")
+    Pattern::new(&format!(r"\b({areas})-(central|(north|south)?(east|west)|north|south)-?[0-9]+(-?[a-f])?\b"))
 });
 
 /// Services that serve the world from `us-east-1`, as their names appear in resource types and values.
@@ -29,9 +29,7 @@ impl Rule for HardcodedRegion {
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         let modules = shared_modules(project);
-        let mut literals = fixed_literals(project, &modules, |consumer, path, text| {
-            REGION.is_match(text) || is_location(consumer.kind(), path, text)
-        });
+        let mut literals = fixed_literals(project, &modules, &Self);
         literals.retain(|literal| {
             let used = literal.first();
             literal.reaches_several()
@@ -49,6 +47,16 @@ impl Rule for HardcodedRegion {
     }
 }
 
+impl Wanted for HardcodedRegion {
+    fn is_in(&self, _: &Consumer<'_>) -> bool {
+        true
+    }
+
+    fn is(&self, consumer: &Consumer<'_>, path: &[Name], text: &str) -> bool {
+        REGION.is_match(text) || is_location(consumer.kind(), path, text)
+    }
+}
+
 /// Azure's regions and Google's multi-regions have no common shape, so they are known by their argument.
 fn is_location(kind: &str, path: &[Name], text: &str) -> bool {
     matches!(path, [name] if &**name == "location")
@@ -58,7 +66,7 @@ fn is_location(kind: &str, path: &[Name], text: &str) -> bool {
 
 fn is_global(used: &Use<'_>) -> bool {
     let (kind, text) = (used.consumer.kind(), used.text.to_lowercase());
-    REGION.find_iter(&text).all(|region| region.as_str() == "us-east-1")
+    REGION.find_in(&text).all(|region| &text[region] == "us-east-1")
         && GLOBAL_SERVICES.iter().any(|service| kind.contains(service) || text.contains(&format!(":{service}")))
         || text.contains("us-east-1") && text.contains("cloudfront")
 }

@@ -38,6 +38,9 @@ struct Search<'a, 'b> {
 impl Search<'_, '_> {
     /// `name` is the value's key or, for the `value` beside a `name`, what that one says.
     fn descend(&mut self, value: &Value, name: &str) {
+        if !value.has_masked() && !value.holds_text(&|text| !secrets_in(text).is_empty()) {
+            return;
+        }
         if let Some(text) = value.as_str() {
             return self.judge(value, text, name);
         }
@@ -200,6 +203,7 @@ locals { suffix = "a" }
 provider "aws" { secret_key = "SECRET" } # <- `provider.aws`
 resource "azurerm_postgresql_flexible_server" "main" { administrator_password = var.login }
 resource "google_sql_user" "app" { password = local.word }
+resource "aws_docdb_cluster" "signs" { master_password = "$SECRET<4>" } # <-
 resource "aws_db_instance" "weak" { password = "postgres" } # <-
 resource "aws_rds_cluster" "built" { master_password = "SECRET-${local.suffix}" } # <-
 resource "azurerm_key_vault_secret" "main" { value = "SECRET" } # <-

@@ -3,7 +3,8 @@ use infralint_core::eval::Project;
 use infralint_core::syntax::Name;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 
-use crate::fixed::{by_block, fixed_literals};
+use crate::consumer::Consumer;
+use crate::fixed::{Wanted, by_block, fixed_literals};
 use crate::reach::shared_modules;
 
 const SETTINGS: [Purpose; 3] = [Purpose::InstanceClass, Purpose::Standby, Purpose::BackupRetention];
@@ -19,7 +20,7 @@ impl Rule for HardcodedSizing {
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         let modules = shared_modules(project);
-        let mut literals = fixed_literals(project, &modules, |consumer, path, _| is_sizing(consumer.kind(), path));
+        let mut literals = fixed_literals(project, &modules, &Self);
         literals.retain(|literal| {
             let is_whole = literal.uses.iter().all(|used| literal.location.text().trim_matches('"') == &*used.text);
             is_whole && literal.reaches_several() && !literal.is_default()
@@ -37,10 +38,18 @@ impl Rule for HardcodedSizing {
     }
 }
 
-fn is_sizing(kind: &str, path: &[Name]) -> bool {
-    let mut settings = SETTINGS.iter().flat_map(|purpose| markers(kind, *purpose));
-    settings.any(|marker| marker.attribute.split('.').eq(path.iter().map(|name| &**name)))
-        && role(kind) != Some(Role::Cache)
+impl Wanted for HardcodedSizing {
+    fn is_in(&self, consumer: &Consumer<'_>) -> bool {
+        settings(consumer.kind()).next().is_some() && role(consumer.kind()) != Some(Role::Cache)
+    }
+
+    fn is(&self, consumer: &Consumer<'_>, path: &[Name], _: &str) -> bool {
+        settings(consumer.kind()).any(|setting| setting.split('.').eq(path.iter().map(|name| &**name)))
+    }
+}
+
+fn settings(kind: &str) -> impl Iterator<Item = &'static str> {
+    SETTINGS.iter().flat_map(|purpose| markers(kind, *purpose)).map(|marker| marker.attribute)
 }
 
 const EXPLANATION: &str = "\

@@ -10,6 +10,7 @@ mod hardcoded_region;
 mod hardcoded_secret;
 mod hardcoded_sizing;
 mod mention;
+mod pattern;
 mod reach;
 
 use infralint_core::Registry;

@@ -6,36 +6,42 @@ use std::sync::LazyLock;
 use infralint_core::expr::assignments;
 use infralint_core::layout::names::{is_environment_key, mentions, mentions_of, same_environment, tier_of};
 use infralint_core::scan::{self, Location};
-use regex::Regex;
+
+use crate::pattern::Pattern;
 
 /// Names whose values are written for people.
-static PROSE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)(description|comment|title|label|markdown|message|summary|text|subject|display_?name|documentation|notes?|purpose|runbook|sid|examples?)$",
+static PROSE: LazyLock<Pattern> = LazyLock::new(|| {
+    Pattern::new(
+        r"(description|comment|title|label|markdown|message|summary|text|subject|display_?name|documentation|notes?|purpose|runbook|sid|examples?)$",
     )
 });
 
 /// Variables that choose how a framework runs. Every deployed environment wants `production`.
-static RUNTIME_MODE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)^((node|rails|rack|mix|flask|django|babel|hanami|sinatra|yii|symfony|rocket|elixir)_(env|environment|profile)|(aspnetcore|dotnet|azure_functions)_environment)$",
+static RUNTIME_MODE: LazyLock<Pattern> = LazyLock::new(|| {
+    Pattern::new(
+        r"^((node|rails|rack|mix|flask|django|babel|hanami|sinatra|yii|symfony|rocket|elixir)_(env|environment|profile)|(aspnetcore|dotnet|azure_functions)_environment)$",
     )
 });
 
 /// Names that take an environment's bare name, besides those of `is_environment_key`.
-static NAMING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)(^|[_-])(env|environment|name|namespace|prefix|suffix|workspace|profiles?(_active)?)$")
+static NAMING: LazyLock<Pattern> = LazyLock::new(|| {
+    Pattern::new(
+        r"(^|[_-])(env|environment|name|bucket|identifier|namespace|prefix|suffix|workspace|profiles?(_active)?)$",
+    )
 });
 
-/// Other people's names: devices, top-level domains, packages, options, services, their roles, and constants.
-static IDIOM: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?i)/dev/?$|/dev/(\./|null|zero|u?random|std|tty|pts|shm|fd|tcp|udp|log$|kmsg|console|disk|mapper|loop|net/|fuse|kvm|root",
-        r"|(xv|[shv])d([a-z]{1,2}\d*)?\b|nvme|md\d|nvidia|dm-)|\.dev([/:]|$)|\bdev\.(azure|mysql)\.com|^--?[a-z-]+(=dev)?$",
+/// Other people's names: devices, top-level domains, packages, services, their roles, and constants.
+static IDIOM: LazyLock<Pattern> = LazyLock::new(|| {
+    Pattern::new(concat!(
+        r"/dev/(\./|null|zero|u?random|std|tty|pts|shm|fd|tcp|udp|log$|kmsg|console|disk|mapper|loop|net/|fuse|kvm|root",
+        r"|(xv|[shv])d([a-z]{1,2}\d*)?\b|nvme|md\d|nvidia|dm-)|\.dev([/:]|$)|\bdev\.(azure|mysql)\.com",
         r"|^(lib|python|ruby|php|postgresql|zlib|musl)[\w.+-]*-dev(el)?$|dev(ops|tools|box|center|test)|letsencrypt|starport-layer|birdwatcher",
         r"|^(serviceAccount:service)?-?\d*@.*\.gserviceaccount\.com|^arn:aws:iam::\d{12}:|(?-i:^[A-Z0-9_-]+$)",
     ))
 });
+
+/// The most that Azure allows in a name without separators.
+const LONGEST_NAME: usize = 50;
 
 /// An environment's name in a literal's source.
 pub(crate) struct Mention<'a> {
@@ -47,29 +53,67 @@ pub(crate) struct Mention<'a> {
     pub(crate) key: Option<&'a str>,
 }
 
-/// The places where a literal uses `environment` as a name or a part of one.
-pub(crate) fn mentions_in<'a>(literal: &'a Location, environment: &str) -> Vec<Mention<'a>> {
+/// The places where a literal uses `environment` as a name or a part of one. `tokens` are those worth reading.
+pub(crate) fn mentions_in<'a>(literal: &'a Location, tokens: &[Range<usize>], environment: &str) -> Vec<Mention<'a>> {
+    let source = literal.text();
+    let words = tokens.iter().flat_map(|token| {
+        let text = &source[token.clone()];
+        let words = mentions_of(text, environment).into_iter().chain(run_together(text, environment));
+        words.map(|word| token.start + word.start..token.start + word.end)
+    });
+    words.filter_map(|word| mention_at(literal, word, environment)).collect()
+}
+
+fn mention_at<'a>(literal: &'a Location, word: Range<usize>, environment: &str) -> Option<Mention<'a>> {
     let (source, start) = (literal.text(), literal.range.start as usize);
-    let mention = |word: Range<usize>| {
-        let token = token_around(source, &word);
-        let (key, is_whole) = key_of(literal, start + token.start..start + token.end).unzip();
-        let (spelling, token) = (&source[word.clone()], &source[token]);
-        let is_meant = if token == spelling || !is_distinctive(spelling, environment) {
-            token == spelling
-                && is_whole == Some(true)
-                && key.is_some_and(|key| takes_bare_name(key, spelling, environment))
-        } else {
-            !IDIOM.is_match(token) && !key.is_some_and(is_prose) && !is_aside(source, word.start)
-        };
-        let location = literal.file.at(scan::Range::new(start + word.start, start + word.end));
-        (is_meant && !is_in_list(source, &word, environment)).then_some(Mention { location, token, key })
+    let around = token_around(source, &word);
+    let (spelling, token) = (&source[word.clone()], &source[around.clone()]);
+    let is_distinctive = is_distinctive(spelling, environment);
+    let is_option = token.starts_with('-') && source[..around.start].ends_with(char::is_whitespace);
+    if token != spelling && (!is_distinctive || is_option || IDIOM.is_match(token) || is_aside(source, word.start)) {
+        return None;
+    }
+    let assigned = key_of(literal, start + around.start..start + around.end);
+    let is_meant = match assigned {
+        Some((key, true)) if token == spelling => takes_bare_name(key, spelling, environment),
+        Some((key, false)) if token == spelling => (key == "Name" || source == spelling) && is_distinctive,
+        // A device whose name is interpolated, unless it is a parameter's or a log group's path.
+        _ if matches!(token, "/dev" | "/dev/") => assigned.is_some_and(|(key, _)| key == "name"),
+        // An argument of `format` or `join`.
+        None if token == spelling => is_distinctive && source.trim_matches('"') == spelling,
+        // Only a name that cannot hold separators is written as one word.
+        Some((key, _))
+            if source[..word.start].ends_with(char::is_lowercase) && spelling.starts_with(char::is_lowercase) =>
+        {
+            key == "name"
+        }
+        Some((key, _)) => !is_prose(key),
+        None => !token.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()),
     };
-    mentions_of(source, environment).into_iter().filter_map(mention).collect()
+    let location = literal.file.at(scan::Range::new(start + word.start, start + word.end));
+    let key = assigned.map(|(key, _)| key);
+    (is_meant && !is_in_list(source, &word, environment)).then_some(Mention { location, token, key })
+}
+
+/// The environment at the end of a name without separators, as in Azure's `acrshopprod01`.
+fn run_together(token: &str, environment: &str) -> Option<Range<usize>> {
+    let letters = token.trim_end_matches(|character: char| character.is_ascii_digit());
+    if letters.len() > LONGEST_NAME || !letters.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return None;
+    }
+    let start = (0..letters.len()).rfind(|start| !mentions(&letters[*start..]).is_empty())?;
+    let is_qualified = ["pre", "non"].iter().any(|word| letters[..start].ends_with(word));
+    (start > 2 && !is_qualified && same_environment(&letters[start..], environment)).then_some(start..letters.len())
+}
+
+/// Whether an argument of this name holds a name.
+pub(crate) fn is_naming(name: &str) -> bool {
+    NAMING.is_match(name)
 }
 
 /// Whether the value under this name is written for people.
 pub(crate) fn is_prose(name: &str) -> bool {
-    PROSE.is_match(name)
+    PROSE.is_match(name) && !name.ends_with("context")
 }
 
 /// The run of characters around a word that one name could be made of.
@@ -132,8 +176,4 @@ fn is_in_list(source: &str, word: &Range<usize>, environment: &str) -> bool {
     let end = source[word.end..].find(['"', '\n', ' ']).map_or(source.len(), |at| word.end + at);
     let list = &source[start..end];
     list.contains([',', '|']) && mentions(list).iter().any(|other| !same_environment(other.name, environment))
-}
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
 }

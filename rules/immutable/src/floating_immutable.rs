@@ -53,7 +53,7 @@ impl Rule for FloatingImmutable {
                         .related(source.location(), "this takes the newest match")
                 }
             };
-            context.report(finding.instance(evaluation, instance));
+            context.report(finding.instance(evaluation, instance).group(instance.section.location().text()));
         }
     }
 

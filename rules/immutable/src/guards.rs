@@ -8,14 +8,21 @@ use infralint_core::catalog::{Guard, Purpose, guards, markers};
 use infralint_core::eval::{Evaluation, Instance};
 use infralint_core::expr::{Symbol, Value};
 
+/// Guards that are on by default though the provider's schema does not say so.
+const UNDECLARED_DEFAULTS: [(&str, &str); 1] = [("google_firestore_database", "deletion_policy")];
+
 /// Whether `prevent_destroy`, deletion protection or an Azure lock guards an instance, or may.
 pub(crate) fn is_guarded(evaluation: &Evaluation, instance: &Instance) -> bool {
+    instance.lifecycle.prevent_destroy.is_some() || is_protected(evaluation, instance)
+}
+
+/// Whether the cloud or the provider refuses to delete it, or may. Unlike `prevent_destroy`, that outlasts its block.
+pub(crate) fn is_protected(evaluation: &Evaluation, instance: &Instance) -> bool {
     let is_on = |guard: &Guard| match instance.get(guard.marker.attribute) {
         Some(value) => value.to_text().is_none_or(|text| guard.marker.is_on(&text)),
-        None => guard.is_on_by_default,
+        None => guard.is_on_by_default || UNDECLARED_DEFAULTS.contains(&(instance.kind(), guard.marker.attribute)),
     };
-    instance.lifecycle.prevent_destroy.is_some()
-        || guards(instance.kind(), instance.provider_major).iter().any(is_on)
+    guards(instance.kind(), instance.provider_major).iter().any(is_on)
         || instance.kind().starts_with("azurerm_") && evaluation.summary(Locks::of).covers(evaluation, instance, 0)
 }
 

@@ -38,7 +38,10 @@ impl Rule for ParameterisedImmutable {
             let finding = Finding::new(instance.location(), message)
                 .help("Add `lifecycle { prevent_destroy = true }`, so that a mistyped value stops the plan.");
             let severity = if is_pressing(evaluation, instance, &value) { Severity::Warning } else { Severity::Note };
-            context.report(finding.severity(severity).trail(&value).instance(evaluation, instance));
+            let finding = finding
+                .severity(severity)
+                .group(instance.location().path().parent().map(|folder| folder.to_string()).unwrap_or_default());
+            context.report(finding.trail(&value).instance(evaluation, instance));
         }
     }
 
@@ -150,13 +153,11 @@ mod tests {
 
     #[test]
     fn each_unguarded_resource_is_reported_once() {
-        let body = r#"
+        let aws = r#"
 resource "aws_dynamodb_table" "main" { # <- `var.setting` would replace the database
   name     = var.setting
   hash_key = var.setting
 }
-resource "google_storage_bucket" "main" { name = "files-${var.setting}" } # <- bucket
-resource "azurerm_storage_account" "main" { name = var.setting } # <-
 resource "aws_sqs_queue" "main" { name = var.setting } # <- note
 module "network" {
   source = "./network"
@@ -166,7 +167,12 @@ module "network" {
 variable "range" {}
 resource "aws_vpc" "main" { cidr_block = var.range } # <- `var.range`
 "#;
-        expect(ParameterisedImmutable, &in_production(body));
+        let others = r#"
+resource "google_storage_bucket" "main" { name = "files-${var.setting}" } # <- bucket
+resource "azurerm_storage_account" "main" { name = var.setting } # <- warning
+"#;
+        expect(ParameterisedImmutable, &in_production(aws));
+        expect(ParameterisedImmutable, &in_production(others));
     }
 
     #[test]

@@ -4,7 +4,7 @@ use infralint_core::expr::Value;
 use infralint_core::scan::Location;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 
-use crate::guards::{is_disposable, is_guarded};
+use crate::guards::{is_disposable, is_guarded, is_protected};
 use crate::production::counts_as_production;
 
 /// Types whose data lies in databases that are resources of their own.
@@ -29,11 +29,17 @@ impl Rule for UnprotectedStateful {
         }
         for instance in &evaluation.instances {
             let finding = match role(instance.kind()) {
-                Some(Role::Database) if holds_records(instance) => Some(database(instance)),
-                Some(Role::Bucket) if !is_scratch(instance) => bucket(instance),
+                Some(Role::Database) if holds_records(instance) && !is_guarded(evaluation, instance) => {
+                    Some(database(instance))
+                }
+                Some(Role::Bucket) if !is_scratch(instance) => {
+                    bucket(instance).filter(|_| !is_protected(evaluation, instance))
+                }
                 _ => None,
             };
-            if let Some(finding) = finding.filter(|_| !is_guarded(evaluation, instance)) {
+            if let Some(finding) = finding {
+                // Copies of one block in several folders take one decision.
+                let finding = finding.group(instance.section.location().text());
                 context.report(finding.instance(evaluation, instance).certain(!instance.address.is_symbolic()));
             }
         }
@@ -95,7 +101,8 @@ fn written_at(instance: &Instance, value: &Value) -> Location {
 const EXPLANATION: &str = "\
 A rename without `moved`, a `count` that turns to zero, or a changed immutable argument all plan a deletion, and in a long \
 plan it is easily approved. A guard makes it fail instead: the database's own deletion protection, `prevent_destroy`, or an \
-Azure lock. A bucket refuses to be deleted while it holds objects, unless `force_destroy` is on.
+Azure lock. A bucket refuses to be deleted while it holds objects, unless `force_destroy` is on; \
+`prevent_destroy` does not make up for that, as it is gone once the block is renamed or removed.
 
 The rule covers production, shared roots and roots with no environment, each with its own inputs. It stays quiet where the \
 provider protects by default or the setting is unknown, and on replicas, lock tables, tables whose items expire, and \
@@ -144,6 +151,7 @@ resource "google_sql_database_instance" "main" {
 resource "azurerm_postgresql_flexible_server" "main" {} # <- azurerm_management_lock
 resource "google_storage_bucket" "main" {
   force_destroy = true # <-
+  lifecycle { prevent_destroy = true }
 }
 "#;
         expect(UnprotectedStateful, fixture);
@@ -158,6 +166,7 @@ resource "aws_db_instance" "unknown" { deletion_protection = var.protected }
 resource "aws_db_instance" "replica" { replicate_source_db = aws_db_instance.unknown.arn }
 resource "aws_dynamodb_table" "locks" { hash_key = "LockID" }
 resource "aws_s3_bucket" "plain" {}
+resource "google_firestore_database" "abandoned_by_default" {}
 resource "aws_s3_bucket" "build_cache" { force_destroy = true }
 resource "google_sql_database_instance" "by_default" {}
 resource "azurerm_mssql_server" "main" {}
