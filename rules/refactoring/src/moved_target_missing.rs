@@ -27,7 +27,12 @@ impl Rule for MovedTargetMissing {
 
         // A file that several folders link to is right if it is right in one.
         let mut blocks: BTreeMap<_, Vec<Option<Finding>>> = BTreeMap::new();
-        for folder in whole_folders(project) {
+        // A folder of nothing but moves holds snippets, to be copied into a root.
+        let declares_something = |it: &&Folder| {
+            !it.callers.is_empty()
+                || it.module.files.iter().any(|it| it.body.blocks.iter().any(|block| &*block.kind != "moved"))
+        };
+        for folder in whole_folders(project).filter(declares_something) {
             let evaluations = roots.get(&folder.module.folder).map_or(&[][..], Vec::as_slice);
             for written in moves_of(&folder.module).flatten() {
                 let place = (project.snapshot().resolve(written.section.file().path()), written.section.block().range);

@@ -83,7 +83,7 @@ pub(super) fn weigh(old: &Member<'_>, new: &Member<'_>, around: &Surroundings<'_
         consumers: around.consumers,
         place: (shares_environment, around.are_modules_kin, names),
     };
-    Some(Evidence { rank, is_certain: is_proved && !is_bare, awaits: tally.awaits })
+    Some(Evidence { rank, is_certain: is_proved && !is_bare && !new.is_supposed, awaits: tally.awaits })
 }
 
 /// The differences between two objects, sorted by what they mean.
@@ -160,6 +160,12 @@ fn crosses(old: &Member<'_>, new: &Member<'_>, is_vouched_for: bool, tally: &Tal
         Some(answer) => answer != Some(false),
         None => !tally.is_renamed && is_vouched_for || is_equal && (!old.is_anonymous() || label(old) == label(new)),
     }
+}
+
+/// Whether an argument names the real object or is immutable.
+pub(super) fn is_identifying(member: &Member<'_>, path: &str) -> bool {
+    let schema = member.instance().and_then(|it| infralint_catalog::resource(it.kind(), it.provider_major));
+    is_name(member, path) || schema.is_some_and(|schema| schema.replacement(path) == Replacement::Yes)
 }
 
 fn is_name(member: &Member<'_>, path: &str) -> bool {

@@ -35,9 +35,9 @@ pub(super) struct Matched {
 }
 
 impl Matched {
-    /// Matches the members of one plan.
+    /// Matches the members of one plan. An `import` is no excuse here: the old address would destroy what it adopts.
     pub(super) fn within(plans: &[Plan], old: &[Member<'_>], new: &[Member<'_>]) -> Self {
-        Matcher::new(plans, old, new, |old, new| !old.is_announced && !new.is_announced).run()
+        Matcher::new(plans, old, new, |old, _| !old.is_removed).run()
     }
 
     /// Matches members of different plans.

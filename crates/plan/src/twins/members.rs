@@ -14,6 +14,7 @@ use crate::object::Object;
 use crate::{Action, Cause, Change, Plan};
 
 /// One object of a base or a head.
+#[derive(Clone)]
 pub(super) struct Member<'a> {
     /// Its plan's position in the prediction.
     pub(super) plan: usize,
@@ -26,8 +27,10 @@ pub(super) struct Member<'a> {
     pub(super) location: Location,
     /// Equal for all that may be twins: a resource type, or a module's source without its version.
     pub(super) family: &'a str,
-    /// Whether a `removed` or an `import` block speaks for it, which only makes sense between states.
-    pub(super) is_announced: bool,
+    /// Whether a `removed` block names it.
+    pub(super) is_removed: bool,
+    /// Whether it has a key that an unknown `for_each` need not give.
+    pub(super) is_supposed: bool,
 }
 
 /// What each plan loses and gains. A state whose address changes loses and gains nothing: it is only out of reach.
@@ -100,14 +103,13 @@ impl<'a> Member<'a> {
     pub(super) fn before(plan: &'a Plan, position: usize, change: &Change) -> Option<Self> {
         let member =
             Self::new(position, plan.base.as_ref()?, change.previous.as_ref().unwrap_or(&change.address).clone())?;
-        let is_announced = matches!(change.cause, Some(Cause::Removed(_)));
-        Some(Self { current: change.address.clone(), is_announced, ..member })
+        let is_removed = matches!(change.cause, Some(Cause::Removed(_)));
+        Some(Self { current: change.address.clone(), is_removed, ..member })
     }
 
     /// What a change leads to.
     pub(super) fn after(plan: &'a Plan, position: usize, change: &Change) -> Option<Self> {
-        let member = Self::new(position, plan.head.as_ref()?, change.address.clone())?;
-        Some(Self { is_announced: change.is_imported, ..member })
+        Self::new(position, plan.head.as_ref()?, change.address.clone())
     }
 
     pub(super) fn instance(&self) -> Option<&'a Instance> {
@@ -147,7 +149,8 @@ impl<'a> Member<'a> {
             address,
             location,
             family,
-            is_announced: false,
+            is_removed: false,
+            is_supposed: false,
         })
     }
 }

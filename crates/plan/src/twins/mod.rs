@@ -10,6 +10,7 @@ mod matching;
 mod members;
 mod review;
 mod shifts;
+mod supposed;
 
 use std::sync::Arc;
 
@@ -20,6 +21,7 @@ use rustc_hash::FxHashSet;
 
 use self::matching::{Matched, Pair};
 use self::members::Member;
+use self::supposed::Supposed;
 use crate::{Plan, Prediction};
 
 /// Every twin of one prediction.
@@ -137,14 +139,17 @@ impl Twins {
         let shifted: FxHashSet<_> = shifts.iter().flat_map(|(old, new)| [&old.current, &new.current]).collect();
         let [gone, new] =
             [gone, new].map(|side| side.into_iter().filter(|it| !shifted.contains(&it.current)).collect::<Vec<_>>());
-        let Matched { pairs, ties } = Matched::within(plans, &gone, &new);
+        let supposed = supposed::of(&gone, &new);
+        let offered: Vec<_> = new.iter().cloned().chain(supposed.iter().map(Supposed::member)).collect();
+        let Matched { pairs, ties } = Matched::within(plans, &gone, &offered);
 
         let joined = || pairs.iter().chain(ties.iter().flatten());
         let olds = joined().map(|pair| &gone[pair.old]).chain(shifts.iter().map(|(old, _)| old));
         olds.for_each(|old| self.explain(old));
         if joined().next().is_some() || !shifts.is_empty() {
-            let twins =
-                |pairs: &[Pair]| pairs.iter().map(|it| Twin::of(&gone[it.old], &new[it.new], it.is_certain)).collect();
+            let twins = |pairs: &[Pair]| {
+                pairs.iter().map(|it| Twin::of(&gone[it.old], &offered[it.new], it.is_certain)).collect()
+            };
             self.states.push(StateTwins {
                 plan: position,
                 base: Arc::clone(base),

@@ -15,7 +15,7 @@ use super::write;
 use crate::declared::block_in;
 use crate::wording::{SHOWN, listed};
 
-/// The needs that are one fault: in one module, those that lead from one block to another.
+/// The needs that are one fault: those that lead into one block of one module.
 struct Fault<'a> {
     /// The block of that module which holds the new address.
     target: &'a Section,
@@ -23,16 +23,19 @@ struct Fault<'a> {
 }
 
 pub(super) fn of_needs<'a>(snapshot: &Snapshot, needs: &'a [Need<'a>], placed: Vec<Option<Placed>>) -> Vec<Finding> {
-    let mut faults: BTreeMap<(Location, String), Fault<'_>> = BTreeMap::new();
+    let mut faults: BTreeMap<Location, Fault<'_>> = BTreeMap::new();
     for (need, placed) in needs.iter().zip(placed) {
         let depth = placed.as_ref().map_or_else(|| need.shared_depth(), |placed| placed.depth);
         let Some(target) = need.to.lineage().nth(depth).and_then(|step| block_in(&need.state.head, &step)) else {
             continue;
         };
-        let key = (target.header(), need.from.below(depth).without_keys().to_string());
-        faults.entry(key).or_insert_with(|| Fault { target, members: Vec::new() }).members.push((need, depth, placed));
+        faults
+            .entry(target.header())
+            .or_insert_with(|| Fault { target, members: Vec::new() })
+            .members
+            .push((need, depth, placed));
     }
-    faults.into_iter().map(|((_, subject), fault)| fault.finding(snapshot).subject(subject)).collect()
+    faults.into_values().map(|fault| fault.finding(snapshot)).collect()
 }
 
 impl Fault<'_> {
@@ -42,24 +45,23 @@ impl Fault<'_> {
             Some(Placed { ends, .. }) if ends.is_whole() => (ends.from.clone(), need.to.below(*depth).block()),
             _ => (need.from.below(*depth), need.to.below(*depth)),
         };
-        let twins = || self.members.iter().flat_map(|(need, ..)| &need.twins);
-        let is_certain = twins().any(|twin| twin.is_certain);
-        let became = if is_certain { "became" } else { "seems to have become" };
-        let what =
-            if from == to { format!("`{}` has other keys", from.block()) } else { format!("`{from}` {became} `{to}`") };
+        let is_certain = self.members.iter().flat_map(|(need, ..)| &need.twins).any(|twin| twin.is_certain);
+        let what = match is_certain {
+            _ if from == to => format!("`{}` has other keys", from.block()),
+            true => format!("`{from}` became `{to}`"),
+            false => format!("`{from}` seems to have become `{to}`"),
+        };
         let harm = if matches!(to, Endpoint::Module(_)) { "all that it holds" } else { "it" };
-        let message = format!("{what} with no `moved` block, so Terraform would destroy {harm} and create it anew");
+        let sources: BTreeMap<_, _> =
+            self.members.iter().map(|(it, depth, _)| (it.from.below(*depth).without_keys(), *it)).collect();
+        let others =
+            if sources.len() > 1 { format!("; the same goes for {} more", sources.len() - 1) } else { String::new() };
+        let message =
+            format!("{what} with no `moved` block, so Terraform would destroy {harm} and create it anew{others}");
 
-        let mut finding = Finding::new(self.target.header(), message).certain(is_certain);
-        if matches!(to, Endpoint::Resource(_)) {
-            finding = finding.related(need.twins[0].new_location.clone(), "its new declaration");
-        }
-        let old_call = need.state.base.module(need.from.module()).filter(|_| matches!(to, Endpoint::Module(_)));
-        let old = old_call
-            .and_then(|it| it.call.as_ref())
-            .map_or_else(|| need.twins[0].old_location.clone(), |it| it.section.header());
-        finding = finding.related(old, "in the base, it was declared here");
-        finding = self.members.iter().fold(finding, |finding, (need, ..)| finding.environment(&need.state.head));
+        let finding = Finding::new(self.target.header(), message).certain(is_certain);
+        let finding = sources.into_iter().fold(finding, |finding, (source, need)| relate(finding, &source, need));
+        let finding = self.members.iter().fold(finding, |finding, (need, ..)| finding.environment(&need.state.head));
         self.with_remedy(finding, snapshot)
     }
 
@@ -93,6 +95,20 @@ impl Fault<'_> {
         );
         if edits.is_empty() { finding } else { finding.fix(Fix { title: "Write the `moved` block".to_owned(), edits }) }
     }
+}
+
+fn relate(finding: Finding, source: &Endpoint, need: &Need<'_>) -> Finding {
+    let twin = need.twins[0];
+    let (finding, old) = match &need.from {
+        Endpoint::Module(module) => {
+            (finding, need.state.base.calls_to(module).next().map(|call| call.section.header()))
+        }
+        Endpoint::Resource(_) => {
+            (finding.related(twin.new_location.clone(), format!("`{source}` is now declared here")), None)
+        }
+    };
+    finding
+        .related(old.unwrap_or_else(|| twin.old_location.clone()), format!("in the base, `{source}` is declared here"))
 }
 
 /// One finding for each set of objects that cannot be told apart.

@@ -63,6 +63,8 @@ struct Written {
     arrivals: FxHashMap<Endpoint, Endpoint>,
     /// The blocks that something is moved into.
     filled: FxHashSet<Endpoint>,
+    /// The modules and blocks that some move both leaves and enters. Moving the one to the other would be a cycle.
+    spans: FxHashSet<Ends>,
     /// The moves that the base lacks, by destination.
     recent: FxHashMap<Endpoint, Move>,
 }
@@ -191,9 +193,10 @@ impl<'a> Hosts<'a> {
             Key::None => evaluation.has(&from),
             _ => evaluation.has(&from) || evaluation.has(&from.with_key(Key::Unknown)),
         };
-        let has_rival = (0..module.steps().len()).any(|depth| {
+        let has_rival = (0..=module.steps().len()).any(|depth| {
             let written = module_at(evaluation, &to, depth).and_then(|caller| self.written.get(&caller.folder));
-            written.is_some_and(|written| written.arrivals.contains_key(&to.below(depth)))
+            let ends = Ends { from: from.below(depth), to: to.below(depth) };
+            written.is_some_and(|written| written.arrivals.contains_key(&ends.to) || written.spans.contains(&ends))
         });
         let around = (0..=module.steps().len()).filter_map(|depth| module_at(evaluation, &to, depth));
         let mut constraints = around.flat_map(|module| &module.required_versions);
@@ -216,10 +219,18 @@ impl Written {
             written.sources.insert(statement.from.clone());
             written.arrivals.insert(statement.to.clone(), statement.from.clone());
             written.filled.insert(statement.to.block());
+            written.spans.extend(spans(&statement));
             written.recent.extend(is_recent(&statement).then(|| (statement.to.clone(), statement)));
         }
         written
     }
+}
+
+fn spans(statement: &Move) -> Vec<Ends> {
+    let own = Ends { from: statement.from.clone(), to: statement.to.clone() };
+    let pairs = statement.from.lineage().flat_map(|from| statement.to.lineage().map(move |to| (from.clone(), to)));
+    let both = pairs.flat_map(|(from, to)| [Ends { from: from.block(), to: to.block() }, Ends { from, to }]);
+    both.filter(|ends| *ends != own).collect()
 }
 
 /// The module that the first `depth` calls of an address lead to, if it can be read.

@@ -312,6 +312,54 @@ moved {
 }
 
 #[test]
+fn a_key_of_an_unknown_for_each_is_read_from_the_name() {
+    let fixed = expect_fix(
+        MissingMoved,
+        r#"
+--- before: main.tf
+resource "aws_sqs_queue" "jobs" { name = "orders-jobs" }
+resource "aws_sqs_queue" "mail" { name = "orders-mail" }
+resource "aws_sqs_queue" "other" { name = "billing" }
+--- after: main.tf
+variable "queues" {}
+resource "aws_sqs_queue" "this" { # <- warning
+  for_each = var.queues
+  name     = "orders-${each.key}"
+}
+"#,
+    );
+    let moves = ["jobs", "mail"].map(|key| format!("aws_sqs_queue.{key} -> aws_sqs_queue.this[\"{key}\"]"));
+    assert_eq!(moves_in(&fixed.files[0].new), moves);
+}
+
+#[test]
+fn an_import_does_not_save_what_the_old_address_destroys() {
+    let import = "import {\nto = aws_s3_bucket.archive\nid = \"orders-exports\"\n}\n";
+    assert_fix(&format!("{BAD}{import}"), &["main.tf: aws_s3_bucket.exports -> aws_s3_bucket.archive"]);
+}
+
+#[test]
+fn no_block_is_written_around_a_callers_own_move() {
+    assert_fix(
+        r#"
+--- main.tf
+module "a" { source = "./modules/queue" }
+module "b" { source = "./modules/queue" } # <-
+--- after: moved.tf
+moved {
+  from = module.a.aws_sqs_queue.main[0]
+  to   = module.a.aws_sqs_queue.this[0]
+}
+--- before: modules/queue/main.tf
+resource "aws_sqs_queue" "main" { count = 1 }
+--- after: modules/queue/main.tf
+resource "aws_sqs_queue" "this" { count = 1 }
+"#,
+        &["moved.tf: module.b.aws_sqs_queue.main -> module.b.aws_sqs_queue.this"],
+    );
+}
+
+#[test]
 fn a_mistyped_target_of_this_change_is_corrected() {
     let mistyped = "--- after: moved.tf\nmoved {\n  from = aws_s3_bucket.exports\n  to   = aws_s3_bucket.archiv\n}\n";
     let fixture = BAD.replace("`aws_s3_bucket.exports` became `aws_s3_bucket.archive`", "Correct the block") + mistyped;
