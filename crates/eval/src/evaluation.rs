@@ -84,7 +84,7 @@ impl Evaluation {
     /// Whether both deployments are known to keep one state.
     pub fn shares_state_with(&self, other: &Self) -> bool {
         let state = self.deployment.state.as_ref();
-        // Local state is one file only by default: whoever runs several var-files in one root must be keeping them apart.
+        // Whoever runs several var-files in a root with local state must be keeping the files apart.
         state.is_some_and(|state| !state.is_local() || self.root() != other.root())
             && state == other.deployment.state.as_ref()
     }

@@ -32,17 +32,15 @@ impl Evaluation {
     }
 }
 
-/// Whether two environments are one, or one may hold the other, as `nonprod` holds `dev` and `blue` holds `blue-london`.
+/// Whether two environments are one, or one may hold the other, as `nonprod` holds `dev` and `blue` holds `blue-east`.
 pub fn environments_overlap(left: &str, right: &str) -> bool {
-    let holds =
-        |group, member| names::same_environment(group, "nonprod") && names::tier_of(member) != Some(Tier::Production);
-    let extends = |longer, shorter| names::mentions_of(longer, shorter).first().is_some_and(|at| at.start == 0);
-    let is_part = |part, whole| extends(part, whole) && names::mentions(part).is_empty();
-    names::same_environment(left, right)
-        || is_part(left, right)
-        || is_part(right, left)
-        || holds(left, right)
-        || holds(right, left)
+    let is_production = |name| names::tier_of(name) == Some(Tier::Production);
+    let holds = |whole, part| {
+        let extends = names::mentions_of(part, whole).first().is_some_and(|at| at.start == 0);
+        extends && names::mentions(part).is_empty() || names::same_environment(whole, "nonprod") && !is_production(part)
+    };
+    let are_one = names::same_environment(left, right) || is_production(left) && is_production(right);
+    are_one || holds(left, right) || holds(right, left)
 }
 
 /// The literal that gives a string, number or bool its whole text, in whatever case, if one does.

@@ -62,7 +62,10 @@ fn labels(evaluation: &Evaluation) -> impl Iterator<Item = Label> {
             ]
         });
     let tags = providers.map(|block| tags_of(&block)).chain(instances).flatten();
-    modules.flat_map(inputs).chain(tags.flat_map(|tags| environment_tags(&tags))).chain(state_key(evaluation))
+    modules
+        .flat_map(|module| inputs(evaluation, module))
+        .chain(tags.flat_map(|tags| environment_tags(&tags)))
+        .chain(state_key(evaluation))
 }
 
 fn tags_of(block: &Value) -> Vec<Value> {
@@ -78,13 +81,15 @@ fn is_one_per_environment(module: &ModuleAddress, key: &Key) -> bool {
     })
 }
 
-fn inputs(module: &ModuleInstance) -> Vec<Label> {
+fn inputs(evaluation: &Evaluation, module: &ModuleInstance) -> Vec<Label> {
     let is_root = module.address.is_root();
     let variables = module.variables.iter().map(|(name, value)| ("var", name, value));
     let locals = module.locals.iter().filter(|_| is_root).map(|(name, value)| ("local", name, value));
     let mut labels = Vec::new();
     for (scope, name, value) in variables.chain(locals) {
-        if is_own_environment(name) || &**name == "namespace" || is_root && &**name == "stage" {
+        let is_namespace =
+            &**name == "namespace" && value.as_str().is_some_and(|it| is_named_like_root(evaluation, it));
+        if is_own_environment(name) || is_namespace || is_root && &**name == "stage" {
             labels.push((format!("`{scope}.{name}`"), value.clone()));
         } else if (name.ends_with("tags") || name.ends_with("labels")) && (is_root || module.opaque.is_some()) {
             labels.extend(environment_tags(value));
@@ -93,10 +98,20 @@ fn inputs(module: &ModuleInstance) -> Vec<Label> {
     labels
 }
 
+/// Whether a namespace differs from a folder of the root only by environment. Any other may be a cluster's own.
+fn is_named_like_root(evaluation: &Evaluation, namespace: &str) -> bool {
+    let stem = |name: &str| Some(name[..names::mentions(name).pop()?.range.start].to_owned());
+    stem(namespace).is_some_and(|ours| evaluation.root().segments().any(|folder| stem(folder).as_ref() == Some(&ours)))
+}
+
 /// An API has stages and an application has modes, and either is often `production` everywhere.
 fn is_own_environment(name: &str) -> bool {
-    let has = |word| name.as_bytes().windows(str::len(word)).any(|part| part.eq_ignore_ascii_case(str::as_bytes(word)));
-    has("env") && !has("app") && !has("target") && names::is_environment_key(name)
+    let has = |word: &[u8]| name.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word));
+    // The usual spellings need not be split into words.
+
+    let is_usual =
+        ["environment", "env", "environment-name", "environment_name"].iter().any(|it| it.eq_ignore_ascii_case(name));
+    is_usual || has(b"env") && !has(b"app") && !has(b"target") && names::is_environment_key(name)
 }
 
 fn environment_tags(tags: &Value) -> Vec<Label> {
@@ -143,8 +158,9 @@ A new environment starts as a copy of another, and one line is missed. Productio
 names and conditions, and is swept up by whatever deletes or powers down dev by tag. Dev that calls itself `prod` \
 pages people and skews the bill.
 
-It reads the `environment` and `namespace` variables of the root and its modules, the root's locals, environment tags \
-and labels, default ones included, and the state's key. All that are wrong in one deployment make one finding.
+It reads the `environment` variables of the root and its modules, the root's locals, environment tags and labels, \
+default ones included, the state's key, and a `namespace` that is named like the root's folder. All that are wrong in \
+one deployment make one finding.
 
 It stays quiet on differences among lower environments, on blocks repeated for each environment, on an API's \
 `stage_name` or an application's `app_env`, and on words that are also in the root's path.";
@@ -187,6 +203,12 @@ resource "aws_vpc" "main" { tags = { env = "prod" } }
 resource "google_sql_database_instance" "main" {
   settings { user_labels = { env = "prd" } } # <- `prd`
 }
+--- spaces/billing-prod/main.tf
+provider "aws" {}
+variable "namespace" { default = "billing-dev" } # <- `var.namespace`
+--- spaces/billing-dev/main.tf
+provider "aws" {}
+variable "namespace" { default = "cluster-production" }
 --- envs/qa/main.tf
 terraform {
   backend "s3" {

@@ -1,5 +1,3 @@
-use std::collections::BTreeMap;
-
 use infralint_core::eval::{Evaluation, Project};
 use infralint_core::layout::Tier;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
@@ -17,27 +15,24 @@ impl Rule for EnvironmentResourceInShared {
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         let reader = Reader::new(project, context.config());
         for evaluation in project.deployed().filter(|evaluation| evaluation.tier() == Some(Tier::Shared)) {
-            let named = reader.named(evaluation);
-            // All that must move to one environment is one fault.
-            let mut by_environment: BTreeMap<&str, Vec<&Named>> = BTreeMap::new();
-            named.iter().for_each(|named| by_environment.entry(named.environment()).or_default().push(named));
-            by_environment.values().for_each(|group| context.report(finding(evaluation, group[0], &group[1..])));
+            reader.named(evaluation).iter().for_each(|named| context.report(finding(evaluation, named)));
         }
     }
 }
 
-fn finding(evaluation: &Evaluation, named: &Named, others: &[&Named]) -> Finding {
-    let (noun, name, environment) = (named.noun(), &named.name, named.environment());
+fn finding(evaluation: &Evaluation, named: &Named) -> Finding {
+    let (noun, name, environment) = (named.noun(), &named.text, named.environment());
     let message = format!(
-        "the {noun} {name} serves `{environment}` from a shared root, so changing it would mean applying the state that \
-         every environment rests on"
+        "the {noun} `{name}` serves `{environment}` from a shared root, so changing it would mean applying the state \
+         that every environment rests on"
     );
+    // The instances of a repeated block are one fault.
     let is_repeated = named.instance.repetition.value().is_some();
-    let finding = Finding::new(if is_repeated { named.instance.location() } else { named.location() }, message)
+    Finding::new(if is_repeated { named.instance.location() } else { named.location() }, message)
         .help(format!("Move it to the root of `{environment}`, with `removed` and `import`."))
+        .group(evaluation.root().as_str())
         .instance(evaluation, named.instance)
-        .trail(name);
-    others.iter().fold(finding, |finding, other| finding.related(other.location(), format!("so does {}", other.name)))
+        .trail(&named.name)
 }
 
 const EXPLANATION: &str = "\
@@ -53,7 +48,7 @@ const BAD: &str = r#"
 provider "google" {}
 
 resource "google_sql_database_instance" "reports" {
-  name = "reports-dev" # <- the database "reports-dev" serves `dev`
+  name = "reports-dev" # <- the database `reports-dev` serves `dev`
 }
 "#;
 

@@ -29,11 +29,11 @@ fn check(evaluation: &Evaluation, reader: &Reader) -> Option<Finding> {
     let (resident, stray) = (residents.first()?, strays.first()?);
 
     let message = format!(
-        "the {} {} shares a state with the {} {}, so every apply for one environment would put the other at risk",
+        "the {} `{}` shares a state with the {} `{}`, so an apply for either would put the other at risk",
         stray.noun(),
-        stray.name,
+        stray.text,
         resident.noun(),
-        resident.name
+        resident.text
     );
     let finding = Finding::new(stray.location(), message)
         .help(format!(
@@ -66,7 +66,7 @@ resource "aws_db_instance" "live" {
 }
 
 resource "aws_db_instance" "scratch" {
-  identifier = "orders-dev" # <- the database "orders-dev" shares a state with the database "orders-prod"
+  identifier = "orders-dev" # <- the database `orders-dev` shares a state with the database `orders-prod`
 }
 "#;
 

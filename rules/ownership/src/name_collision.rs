@@ -10,9 +10,6 @@ use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// With more lines to edit than this between two deployments, the fault is that one is a copy of the other.
-const MOST_PLACES: usize = 3;
-
 pub(crate) struct NameCollision;
 
 /// The names that a deployment is proved to take, each with its instance's index.
@@ -73,16 +70,7 @@ fn findings(collisions: Vec<Collision>) -> Vec<Finding> {
     let is_inside = |party: &Party| {
         party.name.within.iter().flatten().any(|outer| names.contains(outer) && *outer != party.name.key.1)
     };
-    let mut places = FxHashSet::default();
-    let outermost = collisions.iter().filter(|(party, _)| !is_inside(party));
-    let mut findings: Vec<_> = outermost.map(finding).filter(|it| places.insert(it.location.clone())).collect();
-    if findings.len() > MOST_PLACES {
-        let others = findings.split_off(1);
-        findings[0].message += &format!("; so would {} more of their names", others.len());
-        let also = |first: Finding, other: &Finding| first.related(other.location.clone(), "this name collides too");
-        findings = findings.into_iter().map(|first| others.iter().fold(first, also)).collect();
-    }
-    findings
+    collisions.iter().filter(|(party, _)| !is_inside(party)).map(finding).collect()
 }
 
 fn finding((party, keeper): &Collision) -> Finding {
@@ -98,7 +86,8 @@ fn finding((party, keeper): &Collision) -> Finding {
         (evaluation.root().to_string(), keeper.evaluation.root().to_string())
     };
     let message = format!(
-        "`{ours}` and `{theirs}` both create the `{}` {}, whose name {scope}, so the later apply would fail or take it over",
+        "`{ours}` and `{theirs}` both create the `{}` {}, whose name {scope}, so the later apply would fail or take \
+         it over",
         instance.kind(),
         name.value
     );
@@ -110,6 +99,7 @@ fn finding((party, keeper): &Collision) -> Finding {
     };
     Finding::new(culprit(party, keeper), message)
         .help(help)
+        .group(format!("{} {}", evaluation.root(), keeper.evaluation.root()))
         .certain(!may_be_overridden(party) && !may_be_overridden(keeper))
         .instance(evaluation, instance)
         .trail(&name.value)
@@ -124,7 +114,7 @@ fn culprit(party: &Party, keeper: &Party) -> Location {
     copied.unwrap_or_else(|| party.instance.source_of(&party.name.value))
 }
 
-/// Whether the name rests on a root's default, where no var-file is committed and one may well be kept elsewhere.
+/// Whether the name rests on a root's default, where no var-file is committed and one may be kept elsewhere.
 fn may_be_overridden(party: &Party) -> bool {
     let deployment = &party.evaluation.deployment;
     let is_in_root = |location: &Location| location.path().parent().as_ref() == Some(&deployment.root);

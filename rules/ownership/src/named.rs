@@ -17,7 +17,8 @@ pub(crate) struct Named<'a> {
     pub(crate) instance: &'a Instance,
     pub(crate) name: Value,
     pub(crate) tier: Tier,
-    text: Arc<str>,
+    /// The name, with `*` for what is not known. It is never a secret.
+    pub(crate) text: Arc<str>,
     /// The environment's name within `text`.
     word: Range<usize>,
 }

@@ -29,7 +29,7 @@ impl Rule for SharedDependsOnEnvironment {
                     continue;
                 };
                 let message = format!(
-                    "this shared root reads the state of `{name}`, which reads this root's, so neither could be built first"
+                    "this reads the state of `{name}`, which reads this shared root's, so neither can be built first"
                 );
                 let finding = Finding::new(read.location.clone(), message)
                     .help(format!("Move what needs these outputs to `{name}`, or to a root that no environment reads."))

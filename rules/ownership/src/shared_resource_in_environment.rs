@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use infralint_core::catalog::{self, Role};
 use infralint_core::eval::{Evaluation, Instance, Project, Reference, Referent, environments_overlap};
-use infralint_core::layout::Tier;
+use infralint_core::layout::{Tier, names};
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -110,7 +110,8 @@ fn borrowed(user: &Evaluation, reference: &Reference, namesakes: &[Facility]) ->
     // The apex is production's by nature, and the others hang their records or subdomains on it.
     let is_delegation =
         facility.role == Role::DnsZone && (facility.owner.tier() == Some(Tier::Production) || delegates(user));
-    if is_delegation || !user.is_complete() {
+    let is_made_for_user = !names::mentions_of(&reference.name, ours).is_empty();
+    if is_delegation || is_made_for_user || !user.is_complete() {
         return None;
     }
 
@@ -208,6 +209,9 @@ provider "google" { project = "acme-prod" }
 resource "aws_route53_zone" "main" { name = "acme.io" }
 resource "aws_ecr_repository" "api" { name = "api" }
 resource "google_compute_network" "core" { name = "core" }
+resource "aws_ecr_repository" "for_qa" { name = "qa-api" }
+--- live/qa/main.tf
+data "aws_ecr_repository" "api" { name = "qa-api" }
 --- live/dev/images/main.tf
 resource "aws_ecr_repository" "api" { name = "api" }
 --- live/dev/app/main.tf

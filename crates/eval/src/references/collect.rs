@@ -27,7 +27,7 @@ const PASSED_OVER: &[&str] = &[
     "user_labels",
 ];
 
-/// The bytes that AWS allows a bucket policy. Longer JSON is a dashboard or an API's description, and is searched as text.
+/// The bytes that AWS allows a bucket policy. Longer JSON, such as a dashboard, is searched as text.
 const LARGEST_POLICY: usize = 20 * 1024;
 
 pub(super) fn references(evaluation: &Evaluation) -> Vec<Reference> {
