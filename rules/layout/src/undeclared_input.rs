@@ -4,6 +4,7 @@ use std::sync::Arc;
 use infralint_core::eval::{Evaluation, Project};
 use infralint_core::module::{Argument, Module};
 use infralint_core::scan::{Location, RepoPath};
+use infralint_core::syntax::Name;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity, nearest};
 
 use crate::calls;
@@ -48,7 +49,7 @@ fn check_var_files(project: &Project, context: &mut Context<'_>) {
         }
     }
 
-    let mut leftovers: BTreeMap<&RepoPath, Vec<(Location, &Evaluation)>> = BTreeMap::new();
+    let mut leftovers: BTreeMap<&RepoPath, Vec<(Name, Location, &Evaluation)>> = BTreeMap::new();
     for (path, readers) in &readers {
         let Some(roots) = readers.iter().map(|reader| root_module(reader)).collect::<Option<Vec<_>>>() else {
             continue;
@@ -62,7 +63,11 @@ fn check_var_files(project: &Project, context: &mut Context<'_>) {
                 files.all(|parsed| parsed.body.attribute(name).is_none())
             };
             let Some(meant) = misspelt(name, roots[0].variables.keys().map(|name| &**name).filter(is_unset)) else {
-                leftovers.entry(reader.root()).or_default().push((name_of(key), reader));
+                // A file outside the root may serve others in ways that the repository does not show.
+                let is_anothers = || calls::folders(project).any(|folder| folder.module.variables.contains_key(name));
+                if path.starts_with(reader.root()) || !is_anothers() {
+                    leftovers.entry(reader.root()).or_default().push((name.clone(), name_of(key), reader));
+                }
                 continue;
             };
             let message =
@@ -75,11 +80,11 @@ fn check_var_files(project: &Project, context: &mut Context<'_>) {
     }
 
     for (root, keys) in leftovers {
-        let first = &keys[0].0;
+        let (name, first, _) = &keys[0];
         let more = if keys.len() > 1 { format!(" and {} more", keys.len() - 1) } else { String::new() };
-        let message = format!("`{root}` has no variable for `{}`{more}, so setting it has no effect", first.text());
+        let message = format!("`{root}` has no variable for `{name}`{more}, so setting it has no effect");
         let finding = Finding::new(first.clone(), message).help("Remove what is left over, or declare the variable.");
-        context.report(keys.iter().fold(finding, |finding, (key, reader)| {
+        context.report(keys.iter().fold(finding, |finding, (_, key, reader)| {
             finding.related(key.clone(), "this has no variable either").environment(reader)
         }));
     }
