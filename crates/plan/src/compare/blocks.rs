@@ -4,7 +4,8 @@ use infralint_catalog::{Block, Nesting, Replacement};
 use infralint_expr::Value;
 use rustc_hash::FxHashSet;
 
-use super::attributes::{Pair, change, entries};
+use super::attributes::Pair;
+use super::differ::{change, entries};
 use super::{Verdict, digest};
 use crate::AttributeChange;
 

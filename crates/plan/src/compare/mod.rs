@@ -3,6 +3,7 @@
 mod attributes;
 mod blocks;
 mod calls;
+mod differ;
 mod inherited;
 mod json;
 mod narrow;
@@ -20,7 +21,7 @@ use infralint_expr::Value;
 use infralint_recorded::State;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use self::attributes::Differ;
+pub(crate) use self::differ::Differ;
 pub(crate) use self::narrow::{includes, keys, narrowed};
 use self::symbols::{Depth, Symbols};
 pub(crate) use self::symbols::{as_before, attribute_read, is_as_before};

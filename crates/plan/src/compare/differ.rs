@@ -1,0 +1,171 @@
+//! Listing the differences between two instances.
+
+use std::collections::BTreeSet;
+
+use infralint_address::Endpoint;
+use infralint_catalog::{Replacement, Resource};
+use infralint_eval::Instance;
+use infralint_expr::Value;
+use infralint_syntax::Name;
+
+use super::attributes::Pair;
+use super::blocks::projected;
+use super::{Comparison, Verdict, inherited};
+use crate::AttributeChange;
+
+/// Tells which change leaves a value of the head unknown until it is applied, and whether that is certain.
+type Awaited<'a> = &'a dyn Fn(&Value) -> Option<(Endpoint, bool)>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Differ<'a> {
+    pub(super) comparison: &'a Comparison<'a>,
+    awaited: Awaited<'a>,
+}
+
+impl<'a> Differ<'a> {
+    pub(crate) fn new(comparison: &'a Comparison<'a>, awaited: Awaited<'a>) -> Self {
+        Self { comparison, awaited }
+    }
+
+    /// The differences between an instance of the base and `wanted`, the arguments of `new` that count.
+    pub(crate) fn instances(self, old: &Instance, new: &Instance, wanted: &Value) -> Vec<AttributeChange> {
+        let mut changes = self.arguments(Some(old), &converted(old, new), new, wanted);
+        if let (Some((_, before)), Some((name, after))) = (inherited::default_tags(old), inherited::default_tags(new))
+            && schema_of(new).is_some_and(|schema| schema.attribute(name).is_some())
+            && !new.lifecycle.ignored.covers(name)
+            && changes.iter().all(|change| !matches!(change.path.split('.').next(), Some("tags" | "labels")))
+        {
+            self.untyped(name, &before, &after, Replacement::No, &mut changes);
+        }
+        changes
+    }
+
+    /// The differences between the attributes of a real object and `wanted`, the arguments of `new` that count.
+    pub(crate) fn recorded(self, old: &Value, new: &Instance, wanted: &Value) -> Vec<AttributeChange> {
+        self.arguments(None, old, new, wanted)
+    }
+
+    fn arguments(self, old: Option<&Instance>, had: &Value, new: &Instance, wanted: &Value) -> Vec<AttributeChange> {
+        let mut changes = Vec::new();
+        match schema_of(new) {
+            Some(schema) => Pair { differ: self, schema, old, new }.body("", had, wanted, &mut changes),
+            None => {
+                // Without a schema, what a state has and the configuration lacks is taken to be the provider's own.
+                for (name, before, after) in
+                    entries(had, wanted).filter(|(.., after)| old.is_some() || !after.is_null())
+                {
+                    let before = if old.is_some() { before } else { projected(&before, &after) };
+                    self.untyped(&name, &before, &after, Replacement::Unknown, &mut changes);
+                }
+                changes.iter_mut().filter(|change| may_be_sensitive(new.kind(), &change.path)).for_each(hide);
+            }
+        }
+        changes
+    }
+
+    /// Compares two values of which no schema tells anything.
+    pub(super) fn untyped(
+        self,
+        path: &str,
+        old: &Value,
+        new: &Value,
+        forces: Replacement,
+        changes: &mut Vec<AttributeChange>,
+    ) {
+        let compare = |old: &Value, new: &Value| self.comparison.values(old, new);
+        self.report(path, old, new, forces, &compare, changes);
+    }
+
+    /// Adds the difference between two values, if there is one. That of two maps or single blocks is told key by key.
+    pub(super) fn report(
+        self,
+        path: &str,
+        old: &Value,
+        new: &Value,
+        forces: Replacement,
+        compare: &dyn Fn(&Value, &Value) -> Verdict,
+        changes: &mut Vec<AttributeChange>,
+    ) {
+        let awaited = (self.awaited)(new);
+        let verdict = match &awaited {
+            Some((_, true)) => Verdict::Different,
+            Some((_, false)) => compare(old, new).max(Verdict::Maybe),
+            None => compare(old, new),
+        };
+        if verdict == Verdict::Same {
+            return;
+        }
+        let only_item = |value: &Value| value.items().next().filter(|_| value.len() == Some(1));
+        let (before, after) = only_item(old).zip(only_item(new)).unwrap_or_else(|| (old.clone(), new.clone()));
+        if before.is_mapping() && after.is_mapping() && !before.is_masked() && !after.is_masked() {
+            let first = changes.len();
+            for (key, old, new) in entries(&before, &after) {
+                self.untyped(&format!("{path}.{key}"), &old, &new, forces, changes);
+            }
+            changes[first..].iter_mut().for_each(|change| change.is_certain &= verdict == Verdict::Different);
+            if changes[first..].iter().any(|change| change.is_certain || verdict == Verdict::Maybe) {
+                return;
+            }
+            changes.truncate(first);
+        }
+        let awaits = awaited.map(|(address, _)| address);
+        changes.push(AttributeChange { awaits, ..change(path, old, new, verdict, forces) });
+    }
+}
+
+pub(super) fn change(path: &str, old: &Value, new: &Value, verdict: Verdict, forces: Replacement) -> AttributeChange {
+    // One side of a secret tells too much about the other.
+    let is_secret = old.has_masked() != new.has_masked() || old.is_masked() != new.is_masked();
+    let [old, new] = [old, new].map(|value| if is_secret { hidden(value) } else { value.clone() });
+    let path = path.to_owned();
+    AttributeChange {
+        path,
+        old,
+        new,
+        is_certain: verdict == Verdict::Different,
+        is_only_marked: false,
+        forces,
+        awaits: None,
+        location: None,
+    }
+}
+
+fn schema_of(instance: &Instance) -> Option<&'static Resource> {
+    infralint_catalog::resource(instance.kind(), instance.provider_major)
+}
+
+/// Each name of two objects, with its value in both.
+pub(super) fn entries(old: &Value, new: &Value) -> impl Iterator<Item = (Name, Value, Value)> {
+    let names: BTreeSet<_> = old.entries().chain(new.entries()).map(|(name, _)| name).collect();
+    names.into_iter().map(move |name| {
+        let [old, new] = [old, new].map(|object| object.get(&name).unwrap_or_else(Value::null));
+        (name, old, new)
+    })
+}
+
+/// The old arguments in the new type's terms, where a move changes the type.
+fn converted(old: &Instance, new: &Instance) -> Value {
+    let Some(triggers) =
+        old.get("triggers").filter(|_| (old.kind(), new.kind()) == ("null_resource", "terraform_data"))
+    else {
+        return old.attributes.clone();
+    };
+    let as_text = |(name, value): (_, Value)| (name, value.to_text().map_or(value, Value::from));
+    let triggers = if triggers.is_mapping() { Value::object(triggers.entries().map(as_text)) } else { triggers };
+    Value::object([("triggers_replace".into(), triggers)])
+}
+
+/// A guess at what a provider that the catalogue does not hold would hide.
+fn may_be_sensitive(kind: &str, path: &str) -> bool {
+    let argument = path.split('.').next().unwrap_or(path);
+    argument.contains("sensitive")
+        || kind.contains("secret") && !matches!(argument, "metadata" | "name" | "path" | "type")
+}
+
+pub(super) fn hide(change: &mut AttributeChange) {
+    (change.old, change.new) = (hidden(&change.old), hidden(&change.new));
+}
+
+fn hidden(value: &Value) -> Value {
+    if value.is_null() { value.clone() } else { value.mark_secret() }
+}
