@@ -81,7 +81,9 @@ class Batch:
 
     def call(self, sources: dict[str, Path]) -> list[dict[str, Any]]:
         """Points the calling root at each case's folder, and gives the errors of loading them."""
-        calls = [f'module "{name}" {{\n  source = "../{at.name}/{name}"\n  on = true\n}}\n' for name, at in sources.items()]
+        calls = [
+            f'module "{name}" {{\n  source = "../{at.name}/{name}"\n  on = true\n}}\n' for name, at in sources.items()
+        ]
         shutil.rmtree(self.caller / ".terraform", ignore_errors=True)
         self.caller.mkdir(exist_ok=True)
         (self.caller / "main.tf").write_text("\n".join(calls))

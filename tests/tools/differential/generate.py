@@ -97,7 +97,9 @@ class Case:
             if self.chance(0.95):
                 block.parent.blocks.remove(block)
             if self.chance(0.4):
-                lifecycle = self.random.choice(["", *(f"  lifecycle {{ destroy = {it} }}\n" for it in ("false", "true"))])
+                lifecycle = self.random.choice(
+                    ["", *(f"  lifecycle {{ destroy = {it} }}\n" for it in ("false", "true"))]
+                )
                 block.parent.statements.append(f"removed {{\n  from = {block.address()}\n{lifecycle}}}\n")
 
     def rewire(self) -> None:
@@ -153,7 +155,9 @@ class Case:
         return Reference(target, self.random.choice(attributes)) if target and self.chance(likelihood) else None
 
     def is_read(self, resource: Resource) -> bool:
-        return any(it and it.target is resource for other in self.root.resources() for it in (other.built_on, other.reads))
+        return any(
+            it and it.target is resource for other in self.root.resources() for it in (other.built_on, other.reads)
+        )
 
     def pick(self, choices: Sequence[T]) -> T | None:
         return self.random.choice(choices) if choices else None

@@ -63,7 +63,9 @@ def repetition(block: Block) -> tuple[list[str], str]:
         count = f"var.on ? {len(block.keys)} : 0" if block.is_switched else len(block.keys)
         return [f"count = {count}"], f"{keys}[count.index]" if len(block.keys) > 1 else f'"{"".join(block.keys)}"'
     if block.style == "for_each":
-        return [f"for_each = toset(var.on ? {keys} : [])" if block.is_switched else f"for_each = toset({keys})"], "each.key"
+        return [
+            f"for_each = toset(var.on ? {keys} : [])" if block.is_switched else f"for_each = toset({keys})"
+        ], "each.key"
     return [], f'"{block.keys[0]}"'
 
 
@@ -84,7 +86,9 @@ def resource_text(resource: Resource, wiring: Wiring) -> str:
         f'join("", [lower("{resource.label.upper()}"), "-", {key}, var.scope])',
     ][resource.spelling]
     triggers = f"[{name}, {wiring.read(resource, resource.built_on)}]" if resource.built_on else f"[{name}]"
-    lines.append(f"triggers_replace = {f'tolist({triggers})' if resource.is_list and not resource.built_on else triggers}")
+    lines.append(
+        f"triggers_replace = {f'tolist({triggers})' if resource.is_list and not resource.built_on else triggers}"
+    )
     if resource.size is not None:
         size = f"sensitive({resource.size})" if resource.is_sensitive else resource.size
         peer = f", peer = {wiring.read(resource, resource.reads)}" if resource.reads else ""
@@ -97,7 +101,12 @@ def lifecycle(resource: Resource, wiring: Wiring) -> list[str]:
     if resource.ignores:
         lines.append(f"ignore_changes = {resource.ignores}")
     watched = resource.watches
-    if watched and watched.target in wiring.declared and watched.target.parent is resource.parent and watched.target.keys:
+    if (
+        watched
+        and watched.target in wiring.declared
+        and watched.target.parent is resource.parent
+        and watched.target.keys
+    ):
         attribute = f"{watched.target.index(watched.target.keys[0])}.{watched.attribute}" if watched.attribute else ""
         lines.append(f"replace_triggered_by = [{watched.target.address()}{attribute}]")
     return ["lifecycle {", *(f"  {line}" for line in lines), "}"] if lines else []

@@ -115,7 +115,18 @@ impl Pair<'_> {
         }
         // The recorded cases know an unknown value only as one that is set.
         let text = |value: &Value| (!value.is_null()).then(|| value.to_text().unwrap_or_else(|| "?".into()));
-        attribute.judge(text(old).as_deref(), text(new).as_deref())
+        let [before, after] = [old, new].map(text);
+        match attribute.judge(before.as_deref(), after.as_deref()) {
+            // While it plans, a provider may take a value that is not yet known for one that is not set.
+            Replacement::Yes
+                if attribute.judge(before.as_deref(), None) == Replacement::No
+                    && self.differ.is_awaited(new)
+                    && before.is_some() =>
+            {
+                Replacement::Conditional
+            }
+            answer => answer,
+        }
     }
 }
 

@@ -63,6 +63,10 @@ impl<'a> Differ<'a> {
         changes
     }
 
+    pub(super) fn is_awaited(self, value: &Value) -> bool {
+        (self.awaited)(value).is_some()
+    }
+
     /// Compares two values of which no schema tells anything.
     pub(super) fn untyped(
         self,

@@ -9,14 +9,16 @@ use super::narrow::application;
 /// The data source that only spells out its arguments as a policy.
 pub(super) const DATA_SOURCE: &str = "data.aws_iam_policy_document";
 
-/// What a policy, or that data source, means whether it is written or not.
-const UNSAID: [(&str, &str); 4] = [("Sid", ""), ("effect", "Allow"), ("sid", ""), ("version", "2012-10-17")];
+/// What a policy, that data source or a container's definition means whether it is written or not.
+const UNSAID: [(&str, &str); 5] =
+    [("Sid", ""), ("effect", "Allow"), ("essential", "true"), ("sid", ""), ("version", "2012-10-17")];
 
 /// A document in one form: it says no default, a list of one is its item, and other lists have no order.
 pub(super) fn canonical(document: &Value) -> Value {
     if document.is_mapping() {
         let is_said = |(name, value): &(Name, Value)| {
-            let is_default = UNSAID.iter().any(|(key, text)| (&**name, value.as_str()) == (key, Some(text)));
+            let is_default =
+                UNSAID.iter().any(|(key, text)| **name == **key && value.to_text().as_deref() == Some(text));
             !value.is_null() && value.len() != Some(0) && !is_default
         };
         return Value::object(document.entries().filter(is_said).map(|(name, value)| (name, canonical(&value))));

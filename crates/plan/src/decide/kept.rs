@@ -17,62 +17,57 @@ impl Round<'_> {
     pub(super) fn kept(&self, path: &Path, placed: &Placed, wanted: Object) -> Option<Change> {
         let mut change = Change::new(wanted.address(), Action::Move, true, wanted.location());
         change.previous = previous(path, placed);
-        let awaited = |value: &Value| self.awaited(value);
-        let differ = Differ::new(&self.comparison, &awaited);
+        let rekeyed = self.changed_repetition(placed, wanted).filter(|_| !placed.is_presumed);
         match (placed.object, wanted) {
             _ if placed.is_presumed => change.is_certain = false,
-            (Object::Opaque(old), Object::Opaque(new)) => settle(&mut change, differ.calls(old, new)),
-            (Object::Instance(old), Object::Instance(new)) => {
-                self.update(&mut change, &old.attributes, new, |wanted| differ.instances(old, new, wanted));
+            (Object::Opaque(old), Object::Opaque(new)) => {
+                let mut differences = Differ::new(&self.comparison, &|value| self.awaited(value)).calls(old, new);
+                differences.retain(|difference| rekeyed.is_none() || is_proved(difference));
+                settle(&mut change, differences);
             }
-            (Object::Recorded(old), Object::Instance(new)) => {
-                self.update(&mut change, &old.attributes, new, |wanted| differ.recorded(&old.attributes, new, wanted));
-                if old.is_tainted {
-                    (change.action, change.is_certain, change.cause) = (Action::Replace, true, Some(Cause::Tainted));
-                }
+            (old, Object::Instance(new)) => {
+                self.update(&mut change, old, new, if rekeyed.is_some() { is_proved } else { |_| true })
             }
             _ => {}
         }
-        if let Some((location, only_adds)) = self.changed_repetition(placed, wanted).filter(|_| !placed.is_presumed) {
-            // Whatever is made from the key now looks different, but is the same for the keys that stay.
-            let mut differences = std::mem::take(&mut change.attributes);
-            differences.retain(|difference| difference.is_certain || difference.awaits.is_some());
-            if change.cause.is_none() {
-                let unchanged = if only_adds { Action::Create } else { Action::Delete };
-                change.action = if change.previous.is_some() { Action::Move } else { unchanged };
-                change.cause = (!only_adds).then_some(Cause::Repetition(location));
+        if matches!(placed.object, Object::Recorded(old) if old.is_tainted) {
+            (change.action, change.is_certain, change.cause) = (Action::Replace, true, Some(Cause::Tainted));
+        }
+        if let Some((location, only_adds)) = rekeyed {
+            if change.action == Action::Move && change.previous.is_none() {
+                change.action = if only_adds { Action::Create } else { Action::Delete };
             }
-            settle(&mut change, differences);
+            change.cause = change.cause.or((!only_adds).then_some(Cause::Repetition(location)));
             change.is_certain = false;
         }
         change.is_certain &= change.action == Action::Move || !wanted.is_symbolic();
         (change.action != Action::Move || change.previous.is_some()).then_some(change)
     }
 
-    /// What happens to an object that is moved to one key of a block whose keys are unknown, if that key is there.
-    pub(super) fn compare_with_any(&self, change: &mut Change, old: Object, new: &Instance) {
-        let awaited = |value: &Value| self.awaited(value);
-        let differ = Differ::new(&self.comparison, &awaited);
-        let mut differences = match old {
-            Object::Instance(old) => differ.instances(old, new, &ignored::held_back(&old.attributes, new)),
-            Object::Recorded(old) => differ.recorded(&old.attributes, new, &ignored::held_back(&old.attributes, new)),
-            Object::Opaque(_) => Vec::new(),
-        };
-        // Whatever is made from the key cannot be compared.
-        differences.retain(|difference| difference.is_certain || difference.awaits.is_some());
-        settle(change, differences);
+    /// What happens to an object with a known key, if that is among the unknown keys of `new`.
+    pub(super) fn kept_among_unknown(&self, old: Object, new: &Instance) -> Option<Change> {
+        let mut change =
+            Change::new(Endpoint::Resource(new.address.clone()), Action::Move, false, Some(new.location()));
+        self.update(&mut change, old, new, is_proved);
         change.is_certain = false;
+        (change.action != Action::Move).then_some(change)
     }
 
-    fn update(
-        &self,
-        change: &mut Change,
-        had: &Value,
-        new: &Instance,
-        differ: impl Fn(&Value) -> Vec<AttributeChange>,
-    ) {
-        let wanted = ignored::held_back(had, new);
-        settle(change, differ(&wanted));
+    /// Gives a change the action that its triggers call for, and the differences that `counts` picks.
+    fn update(&self, change: &mut Change, old: Object, new: &Instance, counts: fn(&AttributeChange) -> bool) {
+        let had = match old {
+            Object::Instance(old) => &old.attributes,
+            Object::Recorded(old) => &old.attributes,
+            Object::Opaque(_) => return,
+        };
+        let awaited = |value: &Value| self.awaited(value);
+        let (differ, wanted) = (Differ::new(&self.comparison, &awaited), ignored::held_back(had, new));
+        let mut differences = match old {
+            Object::Instance(old) => differ.instances(old, new, &wanted),
+            _ => differ.recorded(had, new, &wanted),
+        };
+        differences.retain(counts);
+        settle(change, differences);
         if change.action != Action::Replace || !change.is_certain {
             let fired = new.lifecycle.triggers.iter().filter_map(|trigger| self.fired(trigger));
             if let Some((cause, is_certain)) = fired.max_by_key(|(_, is_certain)| *is_certain) {
@@ -124,6 +119,11 @@ pub(super) fn settle(change: &mut Change, differences: Vec<AttributeChange>) {
         (change.action, change.is_certain) =
             (Action::Update, is_in_place && change.attributes.iter().any(|it| it.is_certain));
     }
+}
+
+/// Where keys are in doubt, whatever is made from the key looks different, though it is the same for those that stay.
+fn is_proved(difference: &AttributeChange) -> bool {
+    difference.is_certain || difference.awaits.is_some()
 }
 
 /// Whether a changed path lies at, above or below the watched one.

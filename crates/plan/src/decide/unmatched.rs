@@ -72,6 +72,11 @@ impl Round<'_> {
             return Some(change);
         }
         match (self.covers.in_state(path), object) {
+            (Some((held_at, placed)), Object::Instance(new))
+                if !placed.is_presumed && held_at.len() == path.len() && !path::is_symbolic(held_at) =>
+            {
+                return self.kept_among_unknown(placed.object, new);
+            }
             // The change is told where the state's object is.
             (Some((held_at, placed)), _)
                 if placed.is_presumed || held_at.len() < path.len() || !path::is_symbolic(held_at) =>
@@ -118,9 +123,6 @@ impl Round<'_> {
             change.cause = self.repetition_against(path).filter(|_| !is_inside && !is_presumed).map(Cause::Repetition);
             if change.previous.is_some() {
                 change.action = Action::Move;
-                if let (Object::Instance(new), false) = (*declared, is_presumed) {
-                    self.compare_with_any(&mut change, object, new);
-                }
             }
             return (change.previous.is_some() || !is_inside).then_some(change);
         }

@@ -54,6 +54,20 @@ fn unknown_keys_move_as_a_whole_and_may_go_when_their_expression_changes() {
 }
 
 #[test]
+fn an_instance_that_may_be_kept_among_unknown_keys_still_fires_triggers() {
+    let text = r#"
+variable "n" {}
+resource "terraform_data" "a" {
+  count = «1|var.n»
+  input = «1|2»
+}
+resource "terraform_data" "b" {
+  lifecycle { replace_triggered_by = [terraform_data.a] }
+}"#;
+    expect(text, &["delete? a[0]", "update? a[*]", "replace? b"]);
+}
+
+#[test]
 fn adding_to_unknown_keys_destroys_nothing() {
     let text = r#"
 variable "names" {}
