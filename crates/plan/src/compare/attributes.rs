@@ -132,6 +132,10 @@ impl Pair<'_> {
 
 /// Whether a value gained or lost Terraform's sensitive mark. What a provider marks is not known here.
 fn is_marked_otherwise(old: &Value, new: &Value) -> bool {
+    if new.len().is_some() && (old.has_sensitive() || new.has_sensitive()) {
+        let parts = entries(old, new).map(|(_, old, new)| (old, new));
+        return parts.chain(old.items().zip(new.items())).any(|(old, new)| is_marked_otherwise(&old, &new));
+    }
     old.has_sensitive() != new.has_sensitive()
         && !new.is_null()
         && new.symbols().iter().all(|symbol| matches!(symbol, Symbol::Input(_)))

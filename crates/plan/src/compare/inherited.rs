@@ -11,6 +11,18 @@ pub(super) fn fallback(instance: &Instance, name: &str) -> Option<Value> {
     instance.provider.as_ref().filter(|_| FALLBACKS.contains(&name))?.config.get(name).filter(|value| !value.is_null())
 }
 
+/// An attribute of a data source that only reports how its provider is configured.
+pub(super) fn reported(source: &Instance, name: &str) -> Option<Value> {
+    match (source.kind(), name) {
+        ("aws_region", "id" | "name" | "region") if source.attributes.len() == Some(0) => fallback(source, "region"),
+        ("google_client_config", _) => fallback(source, name),
+        ("aws_caller_identity", "account_id") | ("azurerm_client_config", "subscription_id") => {
+            source.provider.as_ref()?.account()
+        }
+        _ => None,
+    }
+}
+
 /// The attribute that gathers the provider's default tags or labels, and those of them that the instance does not
 /// override.
 pub(super) fn default_tags(instance: &Instance) -> Option<(&'static str, Value)> {

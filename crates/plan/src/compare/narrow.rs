@@ -68,7 +68,7 @@ pub(crate) fn includes(new: &Value, old: &Value, is_same: &dyn Fn(&Value, &Value
         }
         (Some((name, new)), Some((before, old))) if name == before && new.len() == old.len() => {
             match (name, new, old) {
-                ("distinct" | "flatten" | "tolist" | "toset", [new], [old]) => includes(new, old),
+                ("compact" | "distinct" | "flatten" | "sort" | "tolist" | "toset", [new], [old]) => includes(new, old),
                 ("?:", [test, a, b], [before, c, d]) => is_same(before, test) && includes(a, c) && includes(b, d),
                 (_, [new, turn], [old, before]) if is_loop(name) => is_same(before, turn) && includes(new, old),
                 _ => false,

@@ -8,7 +8,7 @@ use infralint_expr::{Symbol, Term, Value};
 use infralint_recorded::State;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Renames, digest, narrowed, policy};
+use super::{Renames, digest, inherited, narrowed, policy};
 
 /// Wraps an unknown of the base that `ignore_changes` carries into the head, where its symbols would mean other things.
 const AS_BEFORE: &str = "unchanged";
@@ -165,10 +165,11 @@ pub(crate) fn attribute_read(term: &Term) -> Option<(&InstanceAddress, &str)> {
     }
 }
 
-/// The value of an attribute that is not configured, if it only repeats an argument or the provider's default.
+/// The value of an attribute that is not configured, if it only repeats an argument, a default or the provider's block.
 fn echoed(instance: &Instance, name: &str) -> Option<Value> {
     let argument = match (instance.kind(), name) {
-        _ if instance.address.resource.mode != Mode::Managed || instance.address.is_symbolic() => return None,
+        _ if instance.address.resource.mode == Mode::Data => return inherited::reported(instance, name),
+        _ if instance.address.is_symbolic() => return None,
         ("terraform_data", "output") => "input",
         (kind, "id") => infralint_catalog::id_attribute(kind)?,
         _ => name,

@@ -20,6 +20,15 @@ resource "aws_instance" "a" { ami = data.aws_ami.«a|b».id }"#;
 }
 
 #[test]
+fn the_current_region_is_the_providers() {
+    let text = r#"
+provider "aws" { region = "eu-west-1" }
+data "aws_region" "here" {}
+resource "aws_s3_bucket" "a" { bucket = "logs-«eu-west-1|${data.aws_region.here.region}»" }"#;
+    expect(text, &[]);
+}
+
+#[test]
 fn an_edit_beside_what_is_read_through_an_unknown_is_no_change() {
     let text = r#"
 variable "env" {}
