@@ -48,7 +48,7 @@ impl Rule for MovedTargetMissing {
 fn judge(project: &Project, folder: &Folder, evaluations: &[&Evaluation], written: &Move) -> Option<Finding> {
     let at = written.section.argument("to")?.value_location();
     let fault = |reason: String| {
-        let message = format!("{reason}, so Terraform would destroy whatever it finds at `{}`", written.from);
+        let message = format!("Terraform would destroy whatever it finds at `{}`: {reason}", written.from);
         evaluations.iter().fold(Finding::new(at.clone(), message), |finding, it| finding.environment(it))
     };
     let mut blocks = match look_up(project, &folder.module, &written.to) {
@@ -221,7 +221,7 @@ moved {
 }
 moved {
   from = aws_sqs_queue.c
-  to   = aws_sqs_queue.keyed["job"] # <- warning: no environment has
+  to   = aws_sqs_queue.keyed["job"] # <- no environment has
 }
 moved {
   from = aws_sqs_queue.d

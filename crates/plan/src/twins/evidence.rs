@@ -9,6 +9,7 @@ use infralint_eval::Instance;
 use infralint_layout::Tier;
 
 use super::members::{Member, references};
+use super::wording;
 use crate::object::Object;
 use crate::{AttributeChange, Comparison};
 
@@ -16,11 +17,16 @@ use crate::{AttributeChange, Comparison};
 const NAMING_WORDS: [&str; 10] =
     ["name", "id", "identifier", "prefix", "bucket", "domain", "email", "key", "path", "title"];
 
+/// This many equal inputs outweigh a different name in two calls of a module of unknown contents.
+const MANY_INPUTS: usize = 6;
+
 /// How well two objects that may be twins agree.
 #[derive(Clone)]
 pub(super) struct Evidence {
     pub(super) rank: Rank,
     pub(super) is_certain: bool,
+    /// Whether it is worth listing in a tie. Objects that all differ somewhat are more likely to be unrelated.
+    pub(super) is_notable: bool,
     /// For each immutable value that differs only if two other objects are not twins, what each side reads.
     pub(super) awaits: Vec<(Vec<Endpoint>, Vec<Endpoint>)>,
 }
@@ -28,8 +34,9 @@ pub(super) struct Evidence {
 /// The greater is the likelier twin. Later fields only break the ties of earlier ones.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rank {
-    /// Whether the immutable values are equal, how many arguments agree, and how many values do not.
-    pub(super) attributes: (bool, usize, Reverse<usize>),
+    /// Whether the immutable values are equal, the words that those in doubt share, how many arguments agree, and how
+    /// many values do not.
+    pub(super) attributes: (bool, usize, usize, Reverse<usize>),
     pub(super) consumers: usize,
     /// Whether they share an environment, whether their modules are one or hold other twins, and the names in common.
     pub(super) place: (bool, bool, usize),
@@ -66,9 +73,11 @@ pub(super) fn weigh(old: &Member<'_>, new: &Member<'_>, around: &Surroundings<'_
         0 => true,
         // Another key of one block, with other values, is another object.
         _ if is_one_block && tally.has_certain_doubt => false,
-        doubts => tally.agreeing >= doubts,
+        doubts => tally.agreeing >= doubts || !tally.has_certain_doubt && !is_one_block && wording::is_alike(old, new),
     };
-    let is_plausible = is_vouched_for || is_alike && !tally.is_renamed;
+    // A call's label and the name that it passes are often changed together, and the module may rename in place.
+    let keeps_its_inputs = new.instance().is_none() && tally.agreeing >= MANY_INPUTS.max(tally.doubts.len() + 1);
+    let is_plausible = is_vouched_for || is_alike && (!tally.is_renamed || keeps_its_inputs);
     if !is_plausible || old.plan != new.plan && !crosses(old, new, is_vouched_for, &tally) {
         return None;
     }
@@ -79,11 +88,13 @@ pub(super) fn weigh(old: &Member<'_>, new: &Member<'_>, around: &Surroundings<'_
     let folders = old.evaluation.root().segments().zip(new.evaluation.root().segments());
     let names = old_words.intersection(&new_words).count() + folders.take_while(|(old, new)| old == new).count();
     let rank = Rank {
-        attributes: (is_proved, likeness.agreeing, Reverse(likeness.differences.len())),
+        attributes: (is_proved, tally.shared_words, likeness.agreeing, Reverse(likeness.differences.len())),
         consumers: around.consumers,
         place: (shares_environment, around.are_modules_kin, names),
     };
-    Some(Evidence { rank, is_certain: is_proved && !is_bare && !new.is_supposed, awaits: tally.awaits })
+    let has_role = new.instance().is_some_and(|instance| infralint_catalog::role(instance.kind()).is_some());
+    let is_notable = has_role || is_vouched_for || tally.updates == 0 && !tally.has_certain_doubt;
+    Some(Evidence { rank, is_certain: is_proved && !is_bare && !new.is_supposed, is_notable, awaits: tally.awaits })
 }
 
 /// The differences between two objects, sorted by what they mean.
@@ -95,6 +106,7 @@ struct Tally<'a> {
     /// The arguments that both set, that may differ, and that may force replacement.
     doubts: BTreeSet<&'a str>,
     has_certain_doubt: bool,
+    shared_words: usize,
     /// Whether such an argument is set on one side only.
     is_open: bool,
     /// Whether what names the real object differs.
@@ -122,6 +134,7 @@ impl<'a> Tally<'a> {
             _ => {
                 self.doubts.extend(path.split('.').next());
                 self.has_certain_doubt |= *is_certain;
+                self.shared_words += wording::shared_words(&difference.old, &difference.new);
             }
         }
         Some(())
@@ -171,11 +184,14 @@ pub(super) fn is_identifying(member: &Member<'_>, path: &str) -> bool {
 fn is_name(member: &Member<'_>, path: &str) -> bool {
     match member.instance().filter(|instance| infralint_catalog::resource(instance.kind(), None).is_some()) {
         Some(instance) => infralint_catalog::naming(instance.kind()).is_some_and(|naming| naming.attribute == path),
-        None => {
-            let argument = path.strip_prefix("metadata.").unwrap_or(path);
-            !argument.contains('.') && NAMING_WORDS.iter().any(|word| argument.ends_with(word))
-        }
+        None => looks_like_name(path),
     }
+}
+
+/// Whether an argument of which nothing is known seems to name the object.
+pub(super) fn looks_like_name(path: &str) -> bool {
+    let argument = path.strip_prefix("metadata.").unwrap_or(path);
+    !argument.contains('.') && NAMING_WORDS.iter().any(|word| argument.ends_with(word))
 }
 
 /// A resource that only exists to run commands is known by those.
@@ -192,7 +208,7 @@ fn label<'a>(member: &Member<'a>) -> Option<&'a str> {
     member.instance().map(|instance| &*instance.address.resource.name)
 }
 
-/// The labels and keys in an address. Index 0 is left out, since it is what a block without a key becomes.
+/// The labels, in one style, and keys of an address. Index 0 is left out, since it is what a block without a key becomes.
 fn words(address: &Endpoint) -> BTreeSet<String> {
     let calls = address.module().steps().iter().map(|step| step.name.to_string());
     let label = if let Endpoint::Resource(it) = address { Some(it.resource.name.to_string()) } else { None };
@@ -201,5 +217,5 @@ fn words(address: &Endpoint) -> BTreeSet<String> {
         Key::Index(index @ 1..) => Some(index.to_string()),
         _ => None,
     });
-    calls.chain(label).chain(keys).collect()
+    calls.chain(label).map(|label| label.to_lowercase().replace('-', "_")).chain(keys).collect()
 }

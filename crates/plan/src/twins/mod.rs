@@ -11,6 +11,7 @@ mod members;
 mod review;
 mod shifts;
 mod supposed;
+mod wording;
 
 use std::sync::Arc;
 

@@ -17,7 +17,9 @@ pub(super) fn settle(matcher: &mut Matcher<'_>, open: Vec<Pair>) -> Vec<Vec<Pair
     strays.iter().for_each(|old| drop(matcher.pairs.remove(old)));
     drop_broken(matcher, &tied);
 
-    let holds = |pair: &&Pair| !is_broken(matcher, pair, &tied) && !is_stray(matcher, pair, &abandoned, &tied);
+    let holds = |pair: &&Pair| {
+        pair.evidence.is_notable && !is_broken(matcher, pair, &tied) && !is_stray(matcher, pair, &abandoned, &tied)
+    };
     let best = |pairs: &[Pair]| {
         let rank = pairs.iter().filter(holds).map(|pair| pair.evidence.rank).max()?;
         Some(pairs.iter().filter(holds).filter(|pair| pair.evidence.rank == rank).cloned().collect())

@@ -10,7 +10,7 @@ use infralint_core::{Edit, Finding, Fix};
 
 use super::hosts::{Placed, module_at};
 use super::needs::Need;
-use super::spelling::Ends;
+use super::spelling::{Ends, spellings};
 use super::write;
 use crate::declared::block_in;
 use crate::wording::{SHOWN, listed};
@@ -41,13 +41,14 @@ pub(super) fn of_needs<'a>(snapshot: &Snapshot, needs: &'a [Need<'a>], placed: V
 impl Fault<'_> {
     fn finding(&self, snapshot: &Snapshot) -> Finding {
         let (need, depth, placed) = &self.members[0];
-        let (from, to) = match placed {
-            Some(Placed { ends, .. }) if ends.is_whole() => (ends.from.clone(), need.to.below(*depth).block()),
-            _ => (need.from.below(*depth), need.to.below(*depth)),
-        };
+        // The block itself may end at the start of a chain, which is no address to show.
+        let is_placed = |ends: &Ends| placed.as_ref().is_some_and(|it| it.ends.is_whole() == ends.is_whole());
+        let written = spellings(need, *depth).into_iter().find(is_placed);
+        let Ends { from, to } =
+            written.unwrap_or_else(|| Ends { from: need.from.below(*depth), to: need.to.below(*depth) });
         let is_certain = self.members.iter().flat_map(|(need, ..)| &need.twins).any(|twin| twin.is_certain);
         let what = match is_certain {
-            _ if from == to => format!("`{}` has other keys", from.block()),
+            _ if from == to => format!("`{}` changed its keys", from.block()),
             true => format!("`{from}` became `{to}`"),
             false => format!("`{from}` seems to have become `{to}`"),
         };

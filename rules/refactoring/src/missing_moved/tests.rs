@@ -283,13 +283,34 @@ module "cache" { # <-
 }
 
 #[test]
-fn a_remote_module_of_another_name_is_another_module() {
-    let call = |side, name| {
+fn a_remote_module_of_another_name_is_another_module_unless_much_else_agrees() {
+    let change = |inputs: usize, mark: &str| {
+        let inputs: String = (0..inputs).map(|index| format!("setting_{index} = {index}\n")).collect();
+        let body = |name| format!("source = \"acme/cache/aws\"\nname = \"{name}\"\n{inputs}}}\n");
+        let (old, new) = (body("orders"), body("billing"));
+        format!("--- before: main.tf\nmodule \"a\" {{\n{old}--- after: main.tf\nmodule \"b\" {{ {mark}\n{new}")
+    };
+    expect(MissingMoved, &change(2, ""));
+    expect(MissingMoved, &change(8, "# <- warning: `module.a` seems to have become `module.b`"));
+}
+
+#[test]
+fn blocks_that_are_written_alike_are_twins_where_no_value_is_known() {
+    let change = |side, label, entries| {
         format!(
-            "--- {side}: main.tf\nmodule \"{name}\" {{\nsource = \"acme/cache/aws\"\nname = \"{name}\"\nsize = 1\n}}\n"
+            r#"--- {side}: modules/routes/main.tf
+variable "routes" {{}}
+resource "aws_route" "{label}" {{
+  for_each               = {entries}
+  route_table_id         = each.value.table
+  destination_cidr_block = each.key
+  gateway_id             = each.value.gateway
+}}
+"#
         )
     };
-    expect(MissingMoved, &(call("before", "orders") + &call("after", "billing")));
+    let after = change("after", "this", "merge(var.routes, {})").replace("this\" {", "this\" { # <- warning");
+    expect(MissingMoved, &(change("before", "main", "var.routes") + &after));
 }
 
 #[test]
