@@ -1,0 +1,20 @@
+terraform {
+  required_version = ">= 1.10"
+
+  required_providers {
+    aws    = { source = "hashicorp/aws", version = "~> 6.0" }
+    random = { source = "hashicorp/random", version = "~> 3.0" }
+  }
+
+  backend "s3" {
+    bucket         = "orders-state"
+    key            = "prod/terraform.tfstate"
+    region         = "eu-west-1"
+    use_lockfile   = true
+    use_path_style = true
+  }
+}
+
+provider "aws" {
+  region = "eu-west-1"
+}
