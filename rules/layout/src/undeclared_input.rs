@@ -34,7 +34,7 @@ fn check_arguments(project: &Project, context: &mut Context<'_>) {
             };
             let message = format!("the module has no variable `{name}`, so Terraform refuses the call");
             let finding = Finding::new(name_of(argument), message).help(help).severity(Severity::Error);
-            let finding = finding.group(call.section.header().to_string());
+            let finding = finding.group(module.folder.as_str());
             context.report(calls::in_environments_of(call, project, finding));
         }
     }
