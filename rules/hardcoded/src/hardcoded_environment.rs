@@ -45,7 +45,9 @@ impl Wanted for Words {
     }
 
     fn is(&self, consumer: &Consumer<'_>, path: &[Name], text: &str) -> bool {
-        self.0.is_match(text) && !consumer.ignores(&path.join("."))
+        // A data source's filter asks what others have called their resources.
+        let is_filter = path.first().is_some_and(|name| &**name == "filter") && consumer.section.kind() == "data";
+        self.0.is_match(text) && !is_filter && !consumer.ignores(&path.join("."))
     }
 }
 
@@ -99,7 +101,7 @@ fn is_leak(literal: &Fixed<'_>, environment: &Name, mention: &Mention<'_>) -> bo
     others.any(|used| {
         arrives_alone(used, mention.token)
             && !used.path.iter().any(|name| is_prose(name))
-            && !mention.token.contains("placeholder")
+            && !["placeholder", "branch"].iter().any(|word| mention.token.contains(word))
             && (mention.key.is_some()
                 || mention.token != mention.location.text()
                 || is_part_of_name(used, mention.token))
@@ -304,6 +306,11 @@ resource "google_project_iam_member" "main" { member = "serviceAccount:service-1
 resource "aws_ssm_parameter" "main" { value = "dev-,test-" }
 resource "aws_api_gateway_stage" "main" { stage_name = "prod" }
 resource "azurerm_storage_account" "main" { name = "shoppreprod" }
+resource "aws_security_group" "main" { tags = { Name = "SSH from prod" } }
+resource "aws_iam_role" "main" { name = "push-dev-branch" }
+data "aws_instances" "main" {
+  filter { values = ["prod_patch"] }
+}
 resource "azurerm_linux_web_app_slot" "main" { name = "dev" }"#;
         expect(HardcodedEnvironment, &deployed_twice(body));
     }

@@ -76,7 +76,11 @@ fn mention_at<'a>(literal: &'a Location, word: Range<usize>, environment: &str) 
     let assigned = key_of(literal, start + around.start..start + around.end);
     let is_meant = match assigned {
         Some((key, true)) if token == spelling => takes_bare_name(key, spelling, environment),
-        Some((key, false)) if token == spelling => (key == "Name" || source == spelling) && is_distinctive,
+        Some((key, false)) if token == spelling => {
+            // `Prod network` is a name, and `SSH from prod` a description.
+            let starts_name = key == "Name" && source[..word.start].ends_with('"') && tier_of(spelling).is_some();
+            (starts_name || source == spelling) && is_distinctive
+        }
         // A device whose name is interpolated, unless it is a parameter's or a log group's path.
         _ if matches!(token, "/dev" | "/dev/") => assigned.is_some_and(|(key, _)| key == "name"),
         // An argument of `format` or `join`.
