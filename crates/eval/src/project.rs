@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
+use infralint_expr::Templates;
 use infralint_layout::{Deployment, Layout, Settings, StateAddress};
 use infralint_module::Modules;
 use infralint_scan::{RepoPath, Snapshot};
@@ -90,7 +91,7 @@ impl Project {
         // In sequence: a thread that waited here for parallel work could be handed a task that asks again.
         self.uncalled.get_or_init(|| {
             let is_example = |path| self.layout.folders.get(path).is_some_and(|folder| folder.is_example);
-            let outside = Outside { upstream: &[], prior: None };
+            let outside = Outside { upstream: &[], prior: None, templates: &Templates::default() };
             (self.layout.folders.values())
                 .filter(|folder| !folder.is_root && !folder.is_example && folder.callers.iter().all(is_example))
                 .map(|folder| Arc::new(walk::evaluate(&self.modules, &Arc::new(folder.stand_in()), &outside)))
@@ -113,7 +114,7 @@ impl Project {
     pub fn evaluate(&self, deployment: &Arc<Deployment>, prior: Option<&dyn Prior>) -> Evaluation {
         let step = self.steps.iter().flatten().find(|step| step.result.deployment == *deployment);
         let upstream = step.map_or(&[][..], |step| &step.upstream);
-        walk::evaluate(&self.modules, deployment, &Outside { upstream, prior })
+        walk::evaluate(&self.modules, deployment, &Outside { upstream, prior, templates: &Templates::default() })
     }
 
     fn build(modules: Modules, settings: &Settings, earlier: Option<&Self>) -> Self {
@@ -124,8 +125,15 @@ impl Project {
         let owners = Owners::new(&layout);
         let kept = earlier.map(|earlier| earlier.steps_that_hold(&modules, &layout)).unwrap_or_default();
         let kept = |index: usize| kept.get(index).copied().flatten();
+        let templates = Templates::default();
         let evaluate = |deployment: &Arc<Deployment>, upstream: &[Arc<Evaluation>]| {
-            let work = || Arc::new(walk::evaluate(&modules, deployment, &Outside { upstream, prior: None }));
+            let work = || {
+                Arc::new(walk::evaluate(
+                    &modules,
+                    deployment,
+                    &Outside { upstream, prior: None, templates: &templates },
+                ))
+            };
             contain(|| format!("evaluating {}", deployment.root), work)
         };
 

@@ -3,7 +3,7 @@
 //! A value put in a `password` argument is masked there as it is evaluated. The variable that carried it may also feed
 //! a connection string, so once everything is evaluated the literals behind masked values are masked everywhere.
 
-use infralint_expr::{HopKind, Value, secrets_in};
+use infralint_expr::{Tracer, Value, secrets_in};
 use infralint_scan::Location;
 use rustc_hash::FxHashSet;
 
@@ -54,18 +54,13 @@ impl Literals {
         self.0.into_iter().collect()
     }
 
-    pub(crate) fn mask(&self, value: &mut Value) {
-        if self.0.is_empty() {
-            return;
+    pub(crate) fn mask(&self, values: Vec<&mut Value>) {
+        let mut tracer = Tracer::new(&self.0);
+        let mut is_exposed = |leaf: &Value| !leaf.is_masked() && tracer.reaches(leaf.origin());
+        for value in values.into_iter().filter(|_| !self.0.is_empty()) {
+            if value.has_leaf(&mut is_exposed) {
+                *value = value.map_leaves(&mut |leaf| if is_exposed(&leaf) { leaf.mark_secret() } else { leaf });
+            }
         }
-        *value = value.map_leaves(&mut |leaf| {
-            let is_secret = !leaf.is_masked()
-                && leaf
-                    .origin()
-                    .hops()
-                    .iter()
-                    .any(|hop| hop.kind == HopKind::Literal && self.0.contains(&hop.location));
-            if is_secret { leaf.mark_secret() } else { leaf }
-        });
     }
 }

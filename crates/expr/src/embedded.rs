@@ -31,7 +31,9 @@ pub fn assignments(text: &str) -> Vec<Assignment<'_>> {
 
 /// The assignments to secrets' names in a text, and the credentials in its URLs, under the name `password`.
 pub fn secrets_in(text: &str) -> Vec<Assignment<'_>> {
-    let mut found = assignments(text);
+    let is_telling = |name: &str| is_secret_name(name) || name.eq_ignore_ascii_case("value");
+    let may_have_any = signs(text).any(|at| is_telling(name_ending(text[..at].trim_end_matches([' ', '\t']))));
+    let mut found = if may_have_any { assignments(text) } else { Vec::new() };
     found.retain(|found| is_secret_name(found.name));
     let credentials = signs(text).filter_map(|at| credentials_at(text, at));
     found.extend(credentials.map(|value| Assignment { name: "password", value }));
@@ -68,10 +70,15 @@ fn assignment_at(text: &str, sign: usize) -> Option<Assignment<'_>> {
         }
         _ => return None,
     };
+    let name = name_ending(head);
+    (!name.is_empty()).then_some(Assignment { name, value: start + quote..start + quote + length })
+}
+
+/// The name, quoted or not, with which `head` ends.
+fn name_ending(head: &str) -> &str {
     let head = head.strip_suffix(['"', '\'']).map_or(head, |head| head.strip_suffix('\\').unwrap_or(head));
     let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-    let name = &head[head.len() - head.bytes().rev().take_while(is_in_name).count()..];
-    (!name.is_empty()).then_some(Assignment { name, value: start + quote..start + quote + length })
+    &head[head.len() - head.bytes().rev().take_while(is_in_name).count()..]
 }
 
 /// The password or token in the URL whose scheme ends at `colon`.

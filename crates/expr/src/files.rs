@@ -1,10 +1,11 @@
 //! The files that expressions read.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use infralint_scan::{Entry, ReadError, RepoPath, Snapshot, SourceFile};
 use infralint_syntax::Expr;
+use rustc_hash::FxHashMap;
 
 use crate::Value;
 use crate::error::{Fault, Outcome};
@@ -14,19 +15,28 @@ pub struct Files {
     snapshot: Snapshot,
     working_folder: RepoPath,
     reads: Mutex<BTreeSet<RepoPath>>,
-    templates: Mutex<BTreeMap<RepoPath, Arc<Template>>>,
+    templates: Templates,
 }
+
+/// Parsed templates by their text. Clones share them, so that every environment need not parse the same ones.
+#[derive(Clone, Default)]
+pub struct Templates(Arc<Mutex<FxHashMap<Arc<str>, Arc<Expr>>>>);
 
 /// A parsed template and its text.
 pub(crate) struct Template {
     pub(crate) file: Arc<SourceFile>,
-    pub(crate) expr: Expr,
+    pub(crate) expr: Arc<Expr>,
 }
 
 impl Files {
     /// The files of `snapshot`, with relative paths taken from `working_folder`.
     pub fn new(snapshot: Snapshot, working_folder: RepoPath) -> Self {
-        Self { snapshot, working_folder, reads: Mutex::default(), templates: Mutex::default() }
+        Self { snapshot, working_folder, reads: Mutex::default(), templates: Templates::default() }
+    }
+
+    /// The same files, keeping the templates that they parse in `templates`.
+    pub fn sharing(self, templates: Templates) -> Self {
+        Self { templates, ..self }
     }
 
     /// The files and folders looked at so far, found or not, in order.
@@ -76,14 +86,13 @@ impl Files {
     }
 
     /// The template in the file at `path`, a string or an unknown.
-    pub(crate) fn template(&self, path: &Value) -> Outcome<Arc<Template>> {
-        let found = self.find(path)?;
-        if let Some(template) = lock(&self.templates).get(&found) {
-            return Ok(Arc::clone(template));
+    pub(crate) fn template(&self, path: &Value) -> Outcome<Template> {
+        let file = self.snapshot.read(&self.find(path)?).map_err(|error| unreadable(path, &error))?;
+        if let Some(expr) = lock(&self.templates.0).get(file.text()).cloned() {
+            return Ok(Template { file, expr });
         }
-        let template =
-            Arc::new(Template::parse(self.snapshot.read(&found).map_err(|error| unreadable(path, &error))?)?);
-        lock(&self.templates).insert(found, Arc::clone(&template));
+        let template = Template::parse(file)?;
+        lock(&self.templates.0).insert(Arc::clone(template.file.text()), Arc::clone(&template.expr));
         Ok(template)
     }
 
@@ -96,7 +105,7 @@ impl Files {
 impl Template {
     pub(crate) fn parse(file: Arc<SourceFile>) -> Outcome<Self> {
         match infralint_syntax::parse_template(file.text()) {
-            Ok(expr) => Ok(Self { file, expr }),
+            Ok(expr) => Ok(Self { file, expr: Arc::new(expr) }),
             Err(error) => {
                 let message =
                     format!("line {} of the template: {}", file.position(error.range.start).line, error.message);

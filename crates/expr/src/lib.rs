@@ -21,11 +21,11 @@ mod value;
 
 pub use embedded::{Assignment, assignments, secrets_in};
 pub use error::Error;
-pub use files::Files;
+pub use files::{Files, Templates};
 pub use functions::function_names;
 pub use interpreter::{Scope, constant, evaluate};
 pub use number::Number;
-pub use origin::{Hop, HopKind, Origin};
+pub use origin::{Hop, HopKind, Origin, Tracer};
 pub use secret::{is_secret_name, object_hiding_secrets};
 pub use types::{Field, Type};
 pub use value::{Data, Mapping, Sequence, Symbol, Term, Unknown, Value};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use infralint_scan::Location;
 use infralint_syntax::Name;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Data, Value, limits};
 
@@ -161,6 +161,34 @@ impl Origin {
 
     fn reach(&self) -> u32 {
         self.0.as_ref().map_or(0, |node| node.reach)
+    }
+}
+
+/// Tells which values some literals flowed into. Histories share most of their nodes, and each is looked at once.
+pub struct Tracer<'a> {
+    literals: &'a FxHashSet<Location>,
+    /// Each node is kept alive, so that its address is not used again.
+    answers: FxHashMap<*const Node, (Arc<Node>, bool)>,
+}
+
+impl<'a> Tracer<'a> {
+    /// Follows the literals at these places.
+    pub fn new(literals: &'a FxHashSet<Location>) -> Self {
+        Self { literals, answers: FxHashMap::default() }
+    }
+
+    /// Whether any of the literals is among an origin's [hops](Origin::hops).
+    pub fn reaches(&mut self, origin: &Origin) -> bool {
+        let Some(node) = &origin.0 else { return false };
+        if let Link::Literal(location, _) = &node.link {
+            return self.literals.contains(location);
+        }
+        if let Some((_, answer)) = self.answers.get(&Arc::as_ptr(node)) {
+            return *answer;
+        }
+        let answer = node.link.sources().iter().any(|source| self.reaches(source));
+        self.answers.insert(Arc::as_ptr(node), (Arc::clone(node), answer));
+        answer
     }
 }
 

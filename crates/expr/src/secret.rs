@@ -36,19 +36,32 @@ const ENDINGS: &[&str] = &[
     "connstr",
 ];
 
+/// The last three letters of each of those, as one number.
+const TAILS: [u32; ENDINGS.len()] = {
+    let (mut tails, mut index) = ([0; ENDINGS.len()], 0);
+    while index < tails.len() {
+        let [.., x, y, z] = *ENDINGS[index].as_bytes() else { panic!("an ending has three letters or more") };
+        tails[index] = u32::from_le_bytes([x, y, z, 0]);
+        index += 1;
+    }
+    tails
+};
+
 /// Whether a string kept under this name is a secret, as under `db_password` or `apiKey`. The name, id or ARN of a
 /// secret is none.
 pub fn is_secret_name(name: &str) -> bool {
     // Terraform's write-only arguments are named after the ordinary ones.
     let name = name.strip_suffix("_wo").unwrap_or(name);
-    // Too many words end in these letters for them to count unless they stand apart.
-    if name.rsplit_once(['_', '-']).is_some_and(|(_, last)| last.eq_ignore_ascii_case("pass")) {
-        return true;
-    }
     let letters = name.bytes().rev().filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase());
-    let Some(last) = letters.clone().next() else { return false };
-    let mut candidates = ENDINGS.iter().filter(|ending| ending.as_bytes().ends_with(&[last]));
-    candidates.any(|ending| letters.clone().take(ending.len()).eq(ending.bytes().rev()))
+    // This runs on every name in a project, and nearly all are turned away by their last three letters.
+    let mut last = letters.clone();
+    let (Some(z), Some(y), Some(x)) = (last.next(), last.next(), last.next()) else { return false };
+    if [x, y, z] == *b"ass" {
+        // Too many words end in `pass` for it to count unless it stands apart.
+        return name.rsplit_once(['_', '-']).is_some_and(|(_, last)| last.eq_ignore_ascii_case("pass"));
+    }
+    TAILS.contains(&u32::from_le_bytes([x, y, z, 0]))
+        && ENDINGS.iter().any(|ending| letters.clone().take(ending.len()).eq(ending.bytes().rev()))
 }
 
 impl Value {

@@ -115,11 +115,11 @@ fn mask_secrets(evaluation: &mut Evaluation) {
     evaluation.providers.iter().for_each(|provider| literals.collect(&provider.config));
     evaluation.instances.iter().for_each(|instance| literals.collect_embedded(&instance.attributes));
     let Evaluation { instances, data, modules, outputs, .. } = evaluation;
-    let mut values: Vec<&mut Value> = (instances.iter_mut().chain(data).map(|instance| &mut instance.attributes))
+    let values: Vec<&mut Value> = (instances.iter_mut().chain(data).map(|instance| &mut instance.attributes))
         .chain(modules.iter_mut().flat_map(|module| module.variables.values_mut().chain(module.locals.values_mut())))
         .chain(outputs.values_mut())
         .collect();
     values.iter().for_each(|value| literals.collect(value));
-    values.iter_mut().for_each(|value| literals.mask(value));
+    literals.mask(values);
     evaluation.secrets = literals.into_locations();
 }

@@ -19,7 +19,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use infralint_address::Endpoint;
-use infralint_expr::{Files, Symbol, Value};
+use infralint_expr::{Files, Symbol, Templates, Value};
 use infralint_layout::Deployment;
 use infralint_module::{Module, Modules, Problem, ProblemKind};
 use infralint_scan::Location;
@@ -43,6 +43,7 @@ pub(crate) struct Outside<'a> {
     /// The deployments whose outputs it reads.
     pub(crate) upstream: &'a [Arc<Evaluation>],
     pub(crate) prior: Option<&'a dyn Prior>,
+    pub(crate) templates: &'a Templates,
 }
 
 pub(crate) fn evaluate(modules: &Modules, deployment: &Arc<Deployment>, outside: &Outside<'_>) -> Evaluation {
@@ -101,7 +102,7 @@ impl<'a> Walk<'a> {
             outside,
             blank_defaults: blank,
             used_blank_default: Cell::new(false),
-            files: Files::new(modules.snapshot().clone(), working_folder.clone()),
+            files: Files::new(modules.snapshot().clone(), working_folder.clone()).sharing(outside.templates.clone()),
             majors: majors.unwrap_or_default(),
             installed: OnceCell::new(),
             root_values: OnceCell::new(),

@@ -38,6 +38,11 @@ impl Value {
         descend(self, &mut Vec::new(), visit);
     }
 
+    /// Whether any of the leaves that [`Self::map_leaves`] would give passes `test`.
+    pub fn has_leaf(&self, test: &mut dyn FnMut(&Self) -> bool) -> bool {
+        if self.len().is_none() { test(self) } else { self.children().any(|child| child.has_leaf(test)) }
+    }
+
     /// Whether any string that it is certain to hold passes `test`. Unlike a walk over its leaves, this allocates nothing.
     pub fn holds_text(&self, test: &impl Fn(&str) -> bool) -> bool {
         self.as_str().is_some_and(test) || self.children().chain(self.carried()).any(|part| part.holds_text(test))
