@@ -73,10 +73,7 @@ pub(crate) fn of(address: &Endpoint) -> Path {
 /// The path of something that `evaluation` has, which tells what kind of key an unknown one is.
 pub(crate) fn within(evaluation: &Evaluation, address: &Endpoint) -> Path {
     let mut path = of(address);
-    for depth in 0..path.len() {
-        if path[depth].keys != Keys::All {
-            continue;
-        }
+    for (depth, step) in path.iter_mut().enumerate().filter(|(_, step)| step.keys == Keys::All) {
         let module = match address {
             Endpoint::Module(module) => module,
             Endpoint::Resource(instance) => &instance.module,
@@ -90,7 +87,7 @@ pub(crate) fn within(evaluation: &Evaluation, address: &Endpoint) -> Path {
             (Endpoint::Module(_), None) => None,
         };
         if let Some((repetition, section)) = repeated {
-            path[depth].keys = Keys::of(&Key::Unknown, repetition, section);
+            step.keys = Keys::of(&Key::Unknown, repetition, section);
         }
     }
     path

@@ -70,7 +70,9 @@ impl Pair<'_> {
         let first = changes.len();
         self.differ.report(path, &before, &after, self.forces(attribute, &before, &after), &compare, changes);
 
-        if changes.len() == first && !self.is_recorded() && !attribute.is_sensitive && is_marked_otherwise(old, new) {
+        // A state also has the marks that providers and references bring.
+        let may_be_marked_anyway = attribute.is_sensitive || self.is_recorded() && !new.has_sensitive();
+        if changes.len() == first && !may_be_marked_anyway && is_marked_otherwise(old, new) {
             changes.push(AttributeChange {
                 is_only_marked: true,
                 ..change(path, old, new, Verdict::Different, Replacement::No)

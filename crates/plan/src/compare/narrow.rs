@@ -79,8 +79,8 @@ pub(crate) fn includes(new: &Value, old: &Value, is_same: &dyn Fn(&Value, &Value
             old.entries().all(|(key, old)| new.get(&key).is_some_and(|new| is_same(&old, &new)))
         }
         _ if new.is_sequence() && old.is_sequence() => {
-            let items: FxHashSet<Value> = new.items().collect();
-            old.items().all(|item| items.contains(&item))
+            let items: FxHashSet<u64> = new.items().map(|item| digest(&item)).collect();
+            old.items().all(|item| items.contains(&digest(&item)))
         }
         _ => false,
     }

@@ -121,7 +121,8 @@ impl Round<'_> {
             change.location = declared.location().or(change.location);
             let is_inside = declared_at.len() < path.len();
             change.cause = self.repetition_against(path).filter(|_| !is_inside && !is_presumed).map(Cause::Repetition);
-            if change.previous.is_some() {
+            // A written key shows what the author expects there. A state's keys show nothing of the kind.
+            if change.previous.is_some() && (is_inside || !matches!(object, Object::Recorded(_))) {
                 change.action = Action::Move;
             }
             return (change.previous.is_some() || !is_inside).then_some(change);
