@@ -79,6 +79,14 @@ resource "random_password" "db" { length = 16 }"#;
 }
 
 #[test]
+fn one_label_in_an_unrelated_root_is_chance() {
+    let root = |labels: [&str; 3]| labels.map(|it| format!("resource \"aws_kms_key\" \"{it}\" {{}}\n")).concat();
+    let code = |new| code(&format!("--- legacy/main.tf\n{}--- other/main.tf\n{}", root(["a", "b", "main"]), root(new)));
+    assert_eq!(code(["x", "y", "main"]), "");
+    assert_eq!(code(["x", "b", "main"]).matches("import {").count(), 2);
+}
+
+#[test]
 fn a_module_is_released_whole_and_a_block_only_with_all_its_instances() {
     let legacy = r#"--- legacy/main.tf
 module "app" {

@@ -1,3 +1,4 @@
+use infralint_core::address::Endpoint;
 use infralint_core::catalog::role;
 use infralint_core::eval::{Evaluation, Instance};
 use infralint_core::scan::Entry;
@@ -23,8 +24,12 @@ impl Rule for LegacyRemovedEarly {
         let remaining: Vec<&Evaluation> = change.head.deployed().map(|it| &**it).collect();
         let is_all_read = remaining.iter().all(|evaluation| evaluation.is_complete());
         for handover in Handover::between(&deleted(change), &remaining) {
+            // An object whose twin appears in another root is for the refactoring rules to judge.
             let is_lost = |transfer: &&Transfer<'_>| {
-                is_orphan(transfer) && context.config().is_stateful(&transfer.instance.address)
+                let address = &transfer.instance.address;
+                is_orphan(transfer)
+                    && context.config().is_stateful(address)
+                    && !change.prediction.twins().explains(handover.old, &Endpoint::Resource(address.clone()))
             };
             let mut orphans: Vec<&Instance> = handover.transfers.iter().filter(is_lost).map(|it| it.instance).collect();
             orphans.sort_by_key(|it| (it.address.is_symbolic(), role(it.kind()).is_none(), role(it.kind())));
@@ -56,7 +61,7 @@ fn is_orphan(transfer: &Transfer<'_>) -> bool {
     match &transfer.heir {
         Heir::None => true,
         Heir::One(owner) => owner.likeness == Likeness::Renamed,
-        Heir::Several(owners) => owners.iter().all(|owner| owner.likeness == Likeness::Renamed),
+        Heir::Several(_) => false,
     }
 }
 

@@ -32,6 +32,7 @@ impl Rule for LegacyStillOwns {
                 let mut finding = Finding::new(own_line(handover.old, instance), message)
                     .help(help)
                     .subject(instance.address.resource.to_string())
+                    .group(format!("{old} {new}"))
                     .certain(owner.likeness == Likeness::Same)
                     .instance(handover.old, instance)
                     .environment(owner.evaluation);

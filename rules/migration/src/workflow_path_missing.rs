@@ -30,7 +30,7 @@ impl Rule for WorkflowPathMissing {
             };
             let message = format!("this job would fail: it runs Terraform in `{folder}`, which does not exist");
             let finding = Finding::new(run.folder_location.clone(), message).help(help).subject(folder.as_str());
-            context.report(finding.related(run.location.clone(), "the command"));
+            context.report(finding.group(folder.as_str()).related(run.location.clone(), "the command"));
         }
     }
 }

@@ -41,16 +41,17 @@ pub(super) fn all(survey: &Survey<'_>, findings: &[Finding]) -> (Vec<Phase>, Vec
         items[1..3].iter_mut().for_each(|items| items.push(item.clone()));
     }
 
-    let (mut out_of_order, legacy_places) = (Vec::new(), legacy_runs.iter().map(|run| &run.folder_location));
-    let legacy_places: FxHashSet<_> = legacy_places.collect();
+    let mut out_of_order = Vec::new();
+    let legacy_places: FxHashSet<_> = legacy_runs.iter().map(|run| &run.folder_location).collect();
+    let production_names: FxHashSet<_> = production.iter().filter_map(|evaluation| evaluation.environment()).collect();
     for finding in findings {
-        let production_names = || production.iter().filter_map(|evaluation| evaluation.environment());
-        let is_of_production = !finding.environments.is_empty()
-            && finding.environments.iter().all(|name| production_names().any(|known| known == name));
+        let environments = &finding.environments;
+        let is_of_production = !environments.is_empty() && environments.iter().all(|it| production_names.contains(it));
         let of_new_root = if is_of_production { 4 } else { 3 };
         let number = match &*finding.rule {
             "legacy-removed-early" => 1,
-            "prod-only-resource" | "prod-domain-in-nonprod" => 4,
+            "cross-state-move" | "generated-value-lost" if !is_of_production => 2,
+            "cross-state-move" | "generated-value-lost" | "prod-only-resource" | "prod-domain-in-nonprod" => 4,
             "workflow-switched-early" | "workflow-environment-mismatch" | "live-depends-on-legacy" => of_new_root,
             _ if legacy_places.contains(&finding.location)
                 || survey.config.layout.is_legacy(finding.location.path()) =>

@@ -31,7 +31,8 @@ impl<'a> Index<'a> {
     }
 
     /// Finds heirs for the transfers that have none: under the same label in the `likely` deployments, then under the
-    /// same label in any that `serves` allows, then as the last of their type on both sides.
+    /// same label in one that mirrors the old one, then as the last of their type on both sides. Only deployments
+    /// that `serves` allows count.
     pub(super) fn pair(
         &mut self,
         transfers: &mut [Transfer<'a>],
@@ -42,12 +43,11 @@ impl<'a> Index<'a> {
         let labelled = grouped(near.iter().copied(), |place| label(place.address));
         assign(transfers, &mut self.taken, |old| labelled.get(&label(&old.address)).cloned().unwrap_or_default());
 
+        let mirrors = self.mirrors(transfers);
         assign(transfers, &mut self.taken, |old| {
-            let namesakes = self.labelled.get(&label(&old.address)).filter(|places| places.len() <= MAX_NAMESAKES);
-            // Elsewhere, another name more likely means another thing.
             let is_plausible =
-                |place: &&Owner<'_>| serves(place.evaluation) && (likely.is_empty() || !is_renamed(old, place));
-            namesakes.into_iter().flatten().filter(is_plausible).copied().collect()
+                |it: &&Owner<'_>| mirrors.contains(&std::ptr::from_ref(it.evaluation)) && serves(it.evaluation);
+            namesakes(&self.labelled, old).iter().filter(is_plausible).copied().collect()
         });
 
         let free = near.into_iter().filter(|place| !self.is_taken(place));
@@ -60,10 +60,26 @@ impl<'a> Index<'a> {
         });
     }
 
+    /// The deployments in which half of the old labels recur, or half of whose own are old ones. A label or two in
+    /// common is chance.
+    fn mirrors(&self, transfers: &[Transfer<'a>]) -> FxHashSet<*const Evaluation> {
+        let places = transfers.iter().flat_map(|transfer| namesakes(&self.labelled, transfer.instance));
+        let mut shared = grouped(places, |place| std::ptr::from_ref(place.evaluation));
+        shared.retain(|_, places| {
+            let labels: FxHashSet<_> = places.iter().map(|place| label(place.address)).collect();
+            labels.len() * 2 >= transfers.len().min(places[0].evaluation.instances.len())
+        });
+        shared.into_keys().collect()
+    }
+
     /// Whether some old object has this place.
     pub(super) fn is_taken(&self, place: &Owner<'_>) -> bool {
         self.taken.contains(&std::ptr::from_ref(place.address))
     }
+}
+
+fn namesakes<'a, 'b>(labelled: &'b FxHashMap<Label<'a>, Vec<Owner<'a>>>, old: &'a Instance) -> &'b [Owner<'a>] {
+    labelled.get(&label(&old.address)).filter(|places| places.len() <= MAX_NAMESAKES).map_or(&[], Vec::as_slice)
 }
 
 /// Gives each transfer without an heir the best of its candidates, starting with the surest pair.
@@ -91,6 +107,9 @@ fn assign<'a>(
     for (_, transfer, mut best) in choices {
         best.retain(|place| !taken.contains(&std::ptr::from_ref(place.address)));
         best.iter_mut().for_each(|place| place.likeness = likeness(transfer.instance, place));
+        if best.len() > 1 {
+            best.retain(|place| place.likeness != Likeness::Renamed);
+        }
         transfer.heir = match best[..] {
             [] => Heir::None,
             [owner] => Heir::One(owner),
