@@ -158,7 +158,7 @@ fn deleting_the_legacy_root_first_is_out_of_order() {
     walk.add_live_roots();
     std::fs::remove_dir_all(walk.0.path("live/prod")).unwrap();
     walk.delete_legacy();
-    let report = walk.expect(&["--base=HEAD"], Some(1), "tuttt").exits(1).json();
+    let report = walk.expect(&["--base=HEAD"], Some(1), "ttttt").exits(1).json();
     assert!(text(&report["out_of_order"][0]["text"]).contains("`aws_db_instance.prod`"));
     // Where the new root declares the object, only its plan shows that it was never imported.
     walk.expect(&[&walk.plan("live/dev", "create")], Some(2), "dtttt").prints("`live/dev` creates");

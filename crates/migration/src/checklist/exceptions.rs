@@ -7,6 +7,7 @@ use infralint_core::catalog::{self, Purpose};
 use infralint_core::eval::{Evaluation, Instance};
 use infralint_core::expr::{Symbol, Value};
 use infralint_core::scan::Location;
+use infralint_core::syntax::Name;
 use rustc_hash::FxHashSet;
 
 use super::survey::Survey;
@@ -122,11 +123,13 @@ fn unset_variables(survey: &Survey<'_>, evaluation: &Evaluation) -> impl Iterato
     let root = evaluation.root_module();
     let variables = root.module.iter().flat_map(|module| &module.variables);
     let required = variables.filter(move |(name, it)| it.argument("default").is_none() && !given.contains(&***name));
-    required.filter_map(|(name, section)| {
-        root.variables.get(name)?.symbols().contains(&Symbol::Input(name.clone())).then(|| {
-            let text = format!("`var.{name}` has no committed value. Give the job that applies this root `TF_VAR_{name}` or a var-file.");
-            (ExceptionKind::UnsetVariable, section.header(), text)
-        })
+    let is_unset =
+        |name: &Name| root.variables.get(name).is_some_and(|it| it.symbols().contains(&Symbol::Input(name.clone())));
+    required.filter(move |(name, _)| is_unset(name)).map(|(name, section)| {
+        let text = format!(
+            "`var.{name}` has no committed value. Give the job that applies this root `TF_VAR_{name}` or a var-file."
+        );
+        (ExceptionKind::UnsetVariable, section.header(), text)
     })
 }
 

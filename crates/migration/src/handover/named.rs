@@ -8,12 +8,14 @@ use rustc_hash::FxHashMap;
 
 use super::{Handover, Heir, Identity, Likeness, Owner, Transfer, import_ids, may_serve, own_environment, places};
 
+/// A pool of names and a name, or a resource type and an import id.
+type Key = (Arc<str>, Arc<str>);
+
 /// The objects that the new deployments name.
 #[derive(Default)]
 pub(super) struct Index<'a> {
-    declared: FxHashMap<(Arc<str>, Arc<str>), Vec<(Owner<'a>, Identity)>>,
-    /// By resource type and id.
-    imported: FxHashMap<(Arc<str>, Arc<str>), Vec<Owner<'a>>>,
+    declared: FxHashMap<Key, Vec<(Owner<'a>, Identity)>>,
+    imported: FxHashMap<Key, Vec<Owner<'a>>>,
 }
 
 impl<'a> Index<'a> {

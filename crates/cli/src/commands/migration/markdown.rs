@@ -4,7 +4,7 @@ use infralint_migration::{Checklist, Exception, Item, Phase, Resource, Status};
 use infralint_report::escape::{markdown, markdown_block, markdown_code};
 use infralint_report::list;
 
-use super::{blockers_heading, exception_heading, headline, language_name, status_name, way_name};
+use super::{blockers_heading, exception_heading, headline, help_and_code, language_name, status_name, way_name};
 
 pub(super) fn render(checklist: &Checklist) -> String {
     let blockers = checklist.blockers().filter(|item| !checklist.out_of_order.contains(item));
@@ -31,9 +31,11 @@ pub(super) fn render(checklist: &Checklist) -> String {
 
 fn advice(item: &Item) -> String {
     let place = item.location.iter().map(|location| format!("({})", markdown_code(location)));
-    let help = item.help.iter().flat_map(|help| help.lines()).map(markdown);
-    let parts: Vec<_> = [markdown(&item.text)].into_iter().chain(place).chain(help).collect();
-    format!("- {}{}\n", doubt(item.status), parts.join(" "))
+    let (help, code) = help_and_code(item);
+    let parts: Vec<_> = [markdown(&item.text)].into_iter().chain(place).chain([markdown(help)]).collect();
+    let block = if code.is_empty() { String::new() } else { markdown_block("", code) };
+    let block: String = block.lines().map(|line| format!("  {line}\n")).collect();
+    format!("- {}{}\n{block}", doubt(item.status), parts.join(" ").trim_end())
 }
 
 fn phase(phase: &Phase) -> String {

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 
 use infralint_core::eval::{Evaluation, Project};
 use infralint_core::recorded::Plan;
-use infralint_migration::{Checklist, ExceptionKind, Language, Resource, Status as Progress, Way, deployment_name};
+use infralint_migration::{
+    Checklist, ExceptionKind, Item, Language, Resource, Status as Progress, Way, deployment_name,
+};
 
 use super::{recording, target};
 use crate::workspace::Workspace;
@@ -102,6 +104,12 @@ fn blockers_heading(checklist: &Checklist) -> String {
         Some(next) => format!("What blocks phase {next}"),
         None => "What is left".to_owned(),
     }
+}
+
+/// An item's help as its prose, and the code that follows on further lines.
+fn help_and_code(item: &Item) -> (&str, &str) {
+    let help = item.help.as_deref().unwrap_or_default();
+    help.split_once('\n').unwrap_or((help, ""))
 }
 
 fn status_name(status: Progress) -> &'static str {

@@ -3,7 +3,7 @@
 use infralint_migration::{Checklist, Item, Resource, Status};
 use infralint_report::{Terminal, Tone, escape, list};
 
-use super::{blockers_heading, exception_heading, headline, status_name, way_name};
+use super::{blockers_heading, exception_heading, headline, help_and_code, status_name, way_name};
 
 /// As wide as an indented status and the space after it.
 const PAST_STATUS: &str = "              ";
@@ -38,9 +38,11 @@ fn lead(status: Status, terminal: Terminal) -> String {
 fn item(item: &Item, terminal: Terminal) -> String {
     let mut text = terminal.paragraph(&lead(item.status, terminal), PAST_STATUS, &item.text);
     text.extend(item.location.iter().map(|it| format!("{PAST_STATUS}{}\n", terminal.palette.paint(Tone::Accent, it))));
-    let help = item.help.iter().flat_map(|help| help.lines());
-    text.extend(help.map(|line| terminal.paragraph(PAST_STATUS, PAST_STATUS, line)));
-    text
+    let (help, code) = help_and_code(item);
+    if !help.is_empty() {
+        text += &terminal.paragraph(PAST_STATUS, PAST_STATUS, help);
+    }
+    text + &verbatim(code, PAST_STATUS)
 }
 
 fn resources(resources: &[Resource], terminal: Terminal) -> String {
@@ -73,13 +75,18 @@ fn exceptions(checklist: &Checklist, terminal: Terminal) -> String {
     text
 }
 
-/// Code is never wrapped, so that it can be copied.
 fn steps(checklist: &Checklist, terminal: Terminal) -> String {
-    let line =
-        |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("     {}\n", escape::terminal(line)) };
+    const PAST_NUMBER: &str = "     ";
     let steps = checklist.steps.iter().zip(1..).map(|(step, number)| {
-        let code: String = step.code.lines().map(line).collect();
-        format!("{}\n{code}", terminal.paragraph(&format!("{number:>3}. "), "     ", &step.text))
+        terminal.paragraph(&format!("{number:>3}. "), PAST_NUMBER, &step.text)
+            + "\n"
+            + &verbatim(&step.code, PAST_NUMBER)
     });
     steps.collect::<Vec<_>>().join("\n")
+}
+
+/// Code is never wrapped, so that it can be copied.
+fn verbatim(code: &str, indent: &str) -> String {
+    let line = |line: &str| format!("{}{}\n", if line.is_empty() { "" } else { indent }, escape::terminal(line));
+    code.lines().map(line).collect()
 }
