@@ -184,7 +184,7 @@ impl Batch {
         let mut header = String::new();
         self.answers.read_line(&mut header)?;
         let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<u64>().ok());
-        let size = size.ok_or_else(|| ReadError::NotFetched)?;
+        let size = size.ok_or(ReadError::NotFetched)?;
         if size > MAX_FILE_SIZE {
             return Err(ReadError::TooLarge);
         }
