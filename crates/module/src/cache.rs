@@ -97,7 +97,7 @@ impl Loaded {
 
 fn unreadable(path: &RepoPath, error: &ReadError) -> Parsed {
     let file = SourceFile::new(path.clone(), "");
-    let kind = if matches!(error, ReadError::TooLarge { .. }) { ProblemKind::Limit } else { ProblemKind::Syntax };
+    let kind = if matches!(error, ReadError::TooLarge) { ProblemKind::Limit } else { ProblemKind::Syntax };
     let problem = Problem { kind, location: file.at(Range::default()), message: error.to_string() };
     Parsed { file, body: Arc::default(), problem: Some(problem) }
 }

@@ -62,7 +62,7 @@ pub(crate) fn fixed_literals<'a>(
         .filter_map(|(location, uses)| {
             Some(Fixed { reach: modules.get(&owner(project, location.path())?)?, location, uses })
         })
-        .filter(|literal| !literal.is_chosen() && !(literal.reach.folder.is_root && literal.is_default()))
+        .filter(|literal| !(literal.is_chosen() || literal.reach.folder.is_root && literal.is_default()))
         .collect()
 }
 
