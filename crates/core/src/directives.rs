@@ -18,7 +18,7 @@ pub(crate) struct Allow {
 
 /// The `# infralint: prod-only` comment on or above a block's first line, if it has one.
 pub fn prod_only_comment(section: &Section) -> Option<Location> {
-    let file = section.file();
+    let file = Some(section.file()).filter(|file| file.names_infralint())?;
     let first = section.header().start().line;
     let above = (1..first).rev().take_while(|line| is_comment(file.at(file.line(*line)).text()));
     std::iter::once(first).chain(above).map(|line| file.at(file.line(line))).find_map(|line| {
@@ -31,10 +31,6 @@ pub fn prod_only_comment(section: &Section) -> Option<Location> {
             ))
         })
     })
-}
-
-pub(crate) fn may_have_directives(file: &SourceFile) -> bool {
-    file.text().contains(PREFIX)
 }
 
 /// The `allow` comments of a file. `body` is its tree if it is HCL; other files have `#` comments.

@@ -77,13 +77,8 @@ impl Workspace {
     pub(crate) fn settle(&mut self) -> bool {
         let mut is_stale = false;
         if let Some(snapshot) = self.pending.take() {
-            is_stale = !snapshot.changed_from(self.head.snapshot()).is_empty();
-            if is_stale {
-                self.head = self.linter.revised(&self.head, snapshot);
-            } else {
-                // It holds the same text, but as a buffer, which the next edit has to start from.
-                self.pending = Some(snapshot);
-            }
+            self.head = self.linter.revised(&self.head, snapshot);
+            is_stale = !self.head.modules().changed().is_empty();
         }
         if std::mem::take(&mut self.may_have_committed) {
             let revision = self.top.head();

@@ -12,9 +12,10 @@ impl Snapshot {
     /// This snapshot with `text` standing in for a file, which need not exist. Given a symlink, it stands in for the
     /// target. Outside the repository it has no effect.
     pub fn with_buffer(&self, path: RepoPath, text: &str) -> Self {
-        let mut parts = self.parts().clone();
-        parts.put_buffer(self.resolve(&path), File::in_memory(text));
-        Self::new(parts)
+        let (mut parts, path) = (self.parts().clone(), self.resolve(&path));
+        let is_listed = self.files().binary_search(&path).is_ok();
+        parts.put_buffer(path, File::in_memory(text));
+        if is_listed { self.with_same_files(parts) } else { Self::new(parts) }
     }
 
     /// This snapshot with these files and folders read from disk again, after they changed, appeared or vanished.

@@ -62,7 +62,7 @@ impl RepoPath {
 
     /// The last name.
     pub fn file_name(&self) -> &str {
-        self.0.rsplit('/').next().unwrap_or(&self.0)
+        &self.0[self.0.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..]
     }
 
     /// Whether this path is `folder` or lies below it.

@@ -49,7 +49,7 @@ pub struct Snapshot(Arc<Inner>);
 
 struct Inner {
     parts: Parts,
-    files: Vec<RepoPath>,
+    files: Arc<[RepoPath]>,
     /// By folder, and by whether the listing is deep.
     listings: FrozenMap<(RepoPath, bool), Box<[RepoPath]>>,
 }
@@ -89,9 +89,17 @@ impl Snapshot {
     }
 
     pub(crate) fn new(parts: Parts) -> Self {
-        let with_files = |parts, files| Self(Arc::new(Inner { parts, files, listings: FrozenMap::new() }));
-        let files = with_files(parts.clone(), Vec::new()).list_project();
-        with_files(parts, files)
+        let files = Self::listing_just(parts.clone(), Arc::default()).list_project();
+        Self::listing_just(parts, files.into())
+    }
+
+    /// A snapshot of `parts`, in which only the contents of files differ from this one.
+    pub(crate) fn with_same_files(&self, parts: Parts) -> Self {
+        Self::listing_just(parts, Arc::clone(&self.0.files))
+    }
+
+    fn listing_just(parts: Parts, files: Arc<[RepoPath]>) -> Self {
+        Self(Arc::new(Inner { parts, files, listings: FrozenMap::new() }))
     }
 
     /// Every file below the top, sorted, but for those that are ignored, excluded or under `.terraform`. Symlinked

@@ -12,12 +12,13 @@ pub struct SourceFile {
     path: RepoPath,
     text: Arc<str>,
     line_starts: OnceLock<Box<[u32]>>,
+    names_infralint: OnceLock<bool>,
 }
 
 impl SourceFile {
     /// A file with this text.
     pub fn new(path: RepoPath, text: impl Into<Arc<str>>) -> Arc<Self> {
-        Arc::new(Self { path, text: text.into(), line_starts: OnceLock::new() })
+        Arc::new(Self { path, text: text.into(), line_starts: OnceLock::new(), names_infralint: OnceLock::new() })
     }
 
     /// Where the file is.
@@ -28,6 +29,12 @@ impl SourceFile {
     /// What the file holds.
     pub fn text(&self) -> &Arc<str> {
         &self.text
+    }
+
+    /// Whether the text names this program, as a comment addressed to it does. The answer is kept, since an editor
+    /// asks it of every file on every save.
+    pub fn names_infralint(&self) -> bool {
+        *self.names_infralint.get_or_init(|| self.text.contains("infralint"))
     }
 
     /// The place that `range` covers in this file.

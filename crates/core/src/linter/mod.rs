@@ -16,7 +16,7 @@ pub use self::summary::Summary;
 use self::suppress::Suppressions;
 pub(crate) use self::suppress::{is_hcl, is_workflow};
 use crate::config::Level;
-use crate::{Change, Config, Finding, Registered, Severity, UnknownRule};
+use crate::{Config, Finding, Registered, Severity, UnknownRule};
 
 /// The rules and families named on the command line.
 #[derive(Debug, Clone, Default)]
@@ -90,9 +90,11 @@ impl Linter {
 
     /// Runs the rules on `head`, and those that judge changes too if there is a `base`.
     pub fn check(&self, head: &Project, base: Option<&Project>) -> Report {
-        let prediction = base.map(|base| infralint_plan::predict(base, head)).unwrap_or_default();
-        let change = base.map(|base| Change { base, head, prediction: &prediction });
-        let (outcome, mut suppressions) = rayon::join(|| self.run(head, change.as_ref()), || Suppressions::read(head));
+        let changes = || base.map(|base| self.run_on_change(base, head)).unwrap_or_default();
+        let rules = || rayon::join(|| self.run(head), changes);
+        let survey = || (Suppressions::read(head), Summary::of(head));
+        let ((outcome, changes), (mut suppressions, summary)) = rayon::join(rules, survey);
+        let outcome = outcome.and(changes);
 
         let sift = |findings: Vec<Finding>, suppressions: &mut Suppressions<'_>| -> Vec<Finding> {
             let settled = findings.into_iter().filter_map(|finding| self.settle(merge::relocate(finding, head)?));
@@ -103,10 +105,9 @@ impl Linter {
 
         let mut crashes = outcome.crashes;
         crashes.extend([head].into_iter().chain(base).flat_map(Project::crashes).cloned());
-        crashes.extend(prediction.crashes);
         crashes.sort();
         crashes.dedup();
-        Report { findings: merge::merge(findings), summary: Summary::of(head), crashes }
+        Report { findings: merge::merge(findings), summary, crashes }
     }
 
     /// The level of a rule's findings, unless they say otherwise. `None` if it does not run.

@@ -15,7 +15,7 @@ pub(super) struct Outcome {
 }
 
 impl Outcome {
-    fn and(mut self, mut other: Self) -> Self {
+    pub(super) fn and(mut self, mut other: Self) -> Self {
         self.findings.append(&mut other.findings);
         self.crashes.append(&mut other.crashes);
         self
@@ -26,19 +26,24 @@ impl Outcome {
 struct Kept(Arc<Config>, Outcome);
 
 impl Linter {
-    pub(super) fn run(&self, project: &Project, change: Option<&Change<'_>>) -> Outcome {
+    pub(super) fn run(&self, project: &Project) -> Outcome {
         let folders: Vec<_> = project.layout().folders.values().filter(|folder| !folder.is_example).collect();
         let evaluations: Vec<_> = project.deployed().collect();
         let modules =
             folders.into_par_iter().map(|folder| self.each_rule(|rule, context| rule.check_module(folder, context)));
         let deployments = evaluations.into_par_iter().map(|evaluation| self.deployment(evaluation));
-        let whole = self.rules.par_iter().with_max_len(1).map(|active| {
-            self.call(active, |rule, context| {
-                rule.check_repository(project, context);
-                change.inspect(|change| rule.check_change(change, context));
-            })
-        });
+        let whole = self.rules.par_iter().with_max_len(1);
+        let whole = whole.map(|active| self.call(active, |rule, context| rule.check_repository(project, context)));
         modules.chain(deployments).chain(whole).reduce(Outcome::default, Outcome::and)
+    }
+
+    pub(super) fn run_on_change(&self, base: &Project, head: &Project) -> Outcome {
+        let prediction = infralint_plan::predict(base, head);
+        let change = Change { base, head, prediction: &prediction };
+        let rules = self.rules.par_iter().with_max_len(1);
+        let outcomes = rules.map(|active| self.call(active, |rule, context| rule.check_change(&change, context)));
+        let outcome = outcomes.reduce(Outcome::default, Outcome::and);
+        outcome.and(Outcome { findings: Vec::new(), crashes: prediction.crashes })
     }
 
     fn deployment(&self, evaluation: &Evaluation) -> Outcome {

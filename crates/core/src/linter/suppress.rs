@@ -20,7 +20,12 @@ pub(super) struct Suppressions<'a> {
 impl<'a> Suppressions<'a> {
     /// Reads the comments of HCL files and workflows. Any other file is read when a finding touches it.
     pub(super) fn read(project: &'a Project) -> Self {
-        let paths = project.snapshot().files().par_iter().filter(|path| is_hcl(path) || is_workflow(path));
+        // Nearly all are `.tf` files, which their modules hold, so they need not be looked up.
+        let modules = project.layout().folders.par_iter().flat_map_iter(|(_, folder)| &folder.module.files);
+        let of_modules =
+            modules.map(|parsed| &parsed.file).filter(|file| file.names_infralint()).map(|file| file.path());
+        let is_other = |path: &&RepoPath| !path.as_str().ends_with(".tf") && (is_hcl(path) || is_workflow(path));
+        let paths = of_modules.chain(project.snapshot().files().par_iter().filter(is_other));
         let files = paths.map(|path| (path, allows_in(project, path))).filter(|(_, allows)| !allows.is_empty());
         let files = files.filter(|(path, _)| project.snapshot().resolve(path) == **path);
         Self { project, files: files.map(|(path, allows)| (path.clone(), allows)).collect() }
@@ -81,7 +86,7 @@ fn silences(allow: &Allow, rule: &Registered, location: &Location) -> bool {
 }
 
 fn allows_in(project: &Project, path: &RepoPath) -> Vec<(Allow, bool)> {
-    let Some(file) = project.snapshot().read(path).ok().filter(|file| directives::may_have_directives(file)) else {
+    let Some(file) = project.snapshot().read(path).ok().filter(|file| file.names_infralint()) else {
         return Vec::new();
     };
     let parsed = is_hcl(path).then(|| project.modules().parse(path));
