@@ -21,3 +21,4 @@ mod pretty;
 mod reference;
 mod server;
 mod verify;
+mod readme;
