@@ -143,10 +143,12 @@ impl<'a> Tally<'a> {
 
 /// Whether two values read objects of one type, and none in common.
 pub(super) fn are_apart(read: &[Endpoint], reads: &[Endpoint]) -> bool {
-    let is_same_type = |pair| matches!(pair, (&Endpoint::Resource(ref old), &Endpoint::Resource(ref new)) if old.resource.kind == new.resource.kind);
+    let (Some(Endpoint::Resource(old)), Some(Endpoint::Resource(new))) = (read.first(), reads.first()) else {
+        return false;
+    };
     let is_exact = |address: &Endpoint| address.keys().all(|key| *key != Key::Unknown);
     read.iter().chain(reads).all(is_exact)
-        && read.first().zip(reads.first()).is_some_and(is_same_type)
+        && old.resource.kind == new.resource.kind
         && read.iter().all(|address| !reads.contains(address))
 }
 
