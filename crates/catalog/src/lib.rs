@@ -11,8 +11,8 @@ mod curated;
 mod schema;
 
 pub use curated::{
-    Guard, HostClaim, Marker, Naming, Purpose, Role, Scope, can_move, canonical_kind, guards, host_claims,
-    id_attribute, import_ids, is_stateful, markers, naming, role,
+    Guard, HostClaim, Marker, Naming, Purpose, Role, Scope, can_move, guards, host_claims, id_attribute, import_ids,
+    is_stateful, markers, naming, role,
 };
 pub use schema::{
     Attribute, Block, Nesting, Provider, Replacement, Resource, Type, provider, provider_of, providers, release_of,

@@ -10,10 +10,10 @@ pub const ELEMENT_SIZE: usize = 32;
 pub const VALUE_DEPTH: usize = 128;
 
 /// The size past which an unknown keeps only a digest of how it is computed.
-pub const TERM_SIZE: usize = 1 << 20;
+pub(crate) const TERM_SIZE: usize = 1 << 20;
 
 /// The nesting past which an unknown keeps only a digest of how it is computed.
-pub const TERM_DEPTH: usize = 64;
+pub(crate) const TERM_DEPTH: usize = 64;
 
 /// The work in one evaluation, in steps. Visiting an element of a collection, or eight bytes of text, is one step.
 pub const WORK: usize = 40_000_000;

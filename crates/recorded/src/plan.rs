@@ -122,7 +122,7 @@ impl Change {
 
 impl Action {
     /// Whether the object is deleted and made again, in either order.
-    pub fn replaces(self) -> bool {
+    fn replaces(self) -> bool {
         matches!(self, Self::DeleteThenCreate | Self::CreateThenDelete)
     }
 

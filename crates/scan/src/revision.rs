@@ -28,7 +28,7 @@ impl Snapshot {
     }
 
     /// The same project as it is staged, sharing files as [`Self::at_revision`] does.
-    pub fn at_index(&self) -> Result<Self, Error> {
+    pub(crate) fn at_index(&self) -> Result<Self, Error> {
         self.with_records(self.project().index()?)
     }
 

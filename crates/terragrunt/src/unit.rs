@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use infralint_expr::Value;
-use infralint_module::{Module, Modules, Parsed, Problem, is_module_file};
+use infralint_module::{Module, Modules, Problem, is_module_file};
 use infralint_scan::{Entry, Location, RepoPath};
 use infralint_syntax::Name;
 
@@ -96,11 +96,6 @@ impl Unit {
             Some((UnitSource::Local(folder), _)) => Some(folder),
             Some(_) => None,
         }
-    }
-
-    /// The Terraform files that `generate` blocks write. Their ranges lie in the Terragrunt file that holds the block.
-    pub fn generated(&self) -> impl Iterator<Item = &Arc<Parsed>> {
-        self.generated.iter().map(|generated| &generated.parsed)
     }
 
     /// The module that Terraform sees: the source's files, with the unit's own and the generated ones laid over them.

@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use super::table::{Row, Table};
-use crate::resource;
 
 static NAMES: LazyLock<Table<Naming>> =
     LazyLock::new(|| Table::new(include_str!("../../data/curated/names.txt"), Naming::read));
@@ -25,7 +24,6 @@ pub struct Naming {
     pub parents: Vec<&'static str>,
     /// Equal for types that draw on one pool of names, such as Linux and Windows web apps. Otherwise the type itself.
     pub namespace: &'static str,
-    kind: &'static str,
 }
 
 /// How far a name must be unique.
@@ -63,21 +61,6 @@ fn render(template: &str, value_of: &dyn Fn(&str) -> Option<String>) -> Option<S
 }
 
 impl Naming {
-    /// The argument that, if set, overrides the provider's account: Google's `project`.
-    pub fn account_attribute(&self) -> Option<&'static str> {
-        self.own_argument("project").filter(|_| self.scope != Scope::Global)
-    }
-
-    /// The argument that, if set, overrides the provider's region.
-    pub fn region_attribute(&self) -> Option<&'static str> {
-        self.own_argument("region").filter(|_| self.scope == Scope::Region)
-    }
-
-    fn own_argument(&self, name: &'static str) -> Option<&'static str> {
-        let attribute = resource(self.kind, None)?.attribute(name)?;
-        (!attribute.is_computed_only()).then_some(name)
-    }
-
     fn read(row: &Row) -> Self {
         Self {
             attribute: row.words[0],
@@ -88,7 +71,6 @@ impl Naming {
             ]),
             parents: row.option("in").map_or_else(Vec::new, |parents| parents.split(',').collect()),
             namespace: row.option("as").unwrap_or(row.kind),
-            kind: row.kind,
         }
     }
 }

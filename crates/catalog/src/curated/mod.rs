@@ -12,5 +12,5 @@ mod tests;
 pub use host::{HostClaim, host_claims};
 pub use identity::{Naming, Scope, id_attribute, import_ids, naming};
 pub use marker::{Guard, Marker, Purpose, guards, markers};
-pub use moves::{can_move, canonical_kind};
+pub use moves::can_move;
 pub use role::{Role, is_stateful, role};

@@ -7,7 +7,7 @@ use super::table::{Row, rows};
 static PAIRS: LazyLock<Vec<Row>> = LazyLock::new(|| rows(include_str!("../../data/curated/moves.txt")).collect());
 
 /// The usual name of a type that has two: `aws_lb` for `aws_alb`. Any other `kind` is its own.
-pub fn canonical_kind(kind: &str) -> &str {
+pub(super) fn canonical_kind(kind: &str) -> &str {
     PAIRS.iter().find(|row| row.heading == "alias" && row.kind == kind).map_or(kind, |row| row.words[0])
 }
 

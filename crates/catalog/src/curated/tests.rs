@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 
+use super::moves::canonical_kind;
 use super::table::{Row, rows};
 use super::*;
 use crate::{provider_of, resource};
@@ -82,10 +83,8 @@ fn roles_tell_data_from_code_and_networks() {
 
 #[test]
 fn a_name_knows_its_scope_and_the_types_that_share_it() {
-    let subnet = naming("google_compute_subnetwork").unwrap();
-    assert_eq!((subnet.account_attribute(), subnet.region_attribute()), (Some("project"), Some("region")));
-    let bucket = naming("google_storage_bucket").unwrap();
-    assert_eq!((bucket.scope, bucket.account_attribute()), (Scope::Global, None));
+    assert_eq!(naming("google_compute_subnetwork").unwrap().scope, Scope::Region);
+    assert_eq!(naming("google_storage_bucket").unwrap().scope, Scope::Global);
     assert_eq!(naming("aws_alb").unwrap().namespace, "aws_lb");
     assert_eq!(naming("azurerm_windows_web_app").unwrap().namespace, "azurerm_linux_web_app");
     assert_eq!(naming("azurerm_subnet").unwrap().parents, ["resource_group_name", "virtual_network_name"]);

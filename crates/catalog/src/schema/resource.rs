@@ -140,13 +140,6 @@ impl Resource {
             .map(|(path, _)| path)
     }
 
-    /// The sorted names of the top-level attributes that only the provider sets.
-    pub fn computed_only(&self) -> impl Iterator<Item = &str> {
-        self.attributes()
-            .filter(|(path, attribute)| attribute.is_computed_only() && !path.contains('.'))
-            .map(|(path, _)| path)
-    }
-
     /// What changing the value at `path` does. The path may lead into an attribute's value (`tags.Name`) or into a
     /// truncated block.
     pub fn replacement(&self, path: &str) -> Replacement {

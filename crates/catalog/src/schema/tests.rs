@@ -65,7 +65,8 @@ fn attributes_have_types_defaults_and_modes() {
     assert_eq!(attribute("aws_vpc", "tags").ty, Type::Map(Box::new(Type::String)));
     assert!(attribute("aws_db_instance", "password").is_sensitive);
     let data = resource("terraform_data", None).unwrap();
-    assert_eq!(data.computed_only().collect::<Vec<_>>(), ["id", "output"]);
+    let computed_only = data.attributes().filter(|(_, attribute)| attribute.is_computed_only());
+    assert_eq!(computed_only.map(|(path, _)| path).collect::<Vec<_>>(), ["id", "output"]);
     assert_eq!(data.arguments_with(Yes).collect::<Vec<_>>(), ["triggers_replace"]);
     assert!(resource("aws_vpc", None).unwrap().unset_is_zero() && !data.unset_is_zero());
 }

@@ -34,7 +34,7 @@ enum Form {
 
 impl Number {
     /// The number, if it is whole and fits.
-    pub fn as_i64(&self) -> Option<i64> {
+    pub(crate) fn as_i64(&self) -> Option<i64> {
         match self.0 {
             Form::Small(small) => Some(small),
             Form::NegativeZero => Some(0),

@@ -72,7 +72,7 @@ impl Value {
     }
 
     /// Whether it is an object of which only some attributes are known.
-    pub fn is_open_object(&self) -> bool {
+    pub(crate) fn is_open_object(&self) -> bool {
         self.as_unknown().is_some_and(|unknown| unknown.known.is_some())
     }
 
@@ -185,7 +185,7 @@ impl Unknown {
     }
 
     /// Whether it is known not to be null.
-    pub fn is_not_null(&self) -> bool {
+    pub(crate) fn is_not_null(&self) -> bool {
         self.is_not_null
     }
 
