@@ -16,6 +16,7 @@ mod registry;
 mod rule;
 mod suggest;
 pub mod testing;
+pub mod wording;
 
 pub use allow::allow_comment;
 pub use config::{Config, ConfigError, Resources};

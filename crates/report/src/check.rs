@@ -4,9 +4,10 @@ use std::path::Path;
 
 use infralint_core::eval::Project;
 use infralint_core::scan::{Location, Position, RepoPath, Revision};
+use infralint_core::wording::some_of;
 use infralint_core::{Finding, FixedFile, Linter, Report};
 
-use crate::{Sifted, Terminal, escape, list};
+use crate::{Sifted, Terminal, escape};
 
 /// The outcome of a check, with all that a format needs to write it.
 pub struct Check<'a> {
@@ -99,14 +100,6 @@ pub(crate) fn with_environments(finding: &Finding) -> String {
         true => finding.message.clone(),
         false => format!("{} (in {})", finding.message, some_of(finding.environments.iter())),
     }
-}
-
-/// A list that ends in `3 more` if it would be long.
-pub(crate) fn some_of(names: impl ExactSizeIterator<Item = impl ToString>) -> String {
-    const MOST: usize = 6;
-    let left_out = if names.len() > MOST { names.len() - MOST + 1 } else { 0 };
-    let shown = names.len() - left_out;
-    list(names.take(shown).map(|name| name.to_string()).chain((left_out > 0).then(|| format!("{left_out} more"))))
 }
 
 fn place(path: impl std::fmt::Display, location: &Location) -> String {

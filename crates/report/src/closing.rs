@@ -1,8 +1,8 @@
 //! The last lines of a check: what was found, what was checked and what could not be.
 
+use infralint_core::wording::some_of;
 use infralint_core::{Severity, Summary};
 
-use crate::check::some_of;
 use crate::{Check, Terminal, Tone, count, list};
 
 /// So many stale entries are named. The JSON format has them all.

@@ -12,11 +12,10 @@ pub mod patch;
 pub mod reference;
 mod snippet;
 mod terminal;
-mod wording;
 
 pub use baseline::{Baseline, BaselineEntry, BaselineError, Sifted};
 pub use check::{Base, Check};
 pub use formats::Format;
+pub use infralint_core::wording::{count, list};
 pub use palette::{Palette, Tone};
 pub use terminal::Terminal;
-pub use wording::{count, list};

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use infralint_core::scan::{Location, SourceFile};
+use infralint_core::wording::some_of;
 use infralint_core::{Finding, Mask};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::check::some_of;
 use crate::snippet::{self, Snippet};
 use crate::{Check, count};
 

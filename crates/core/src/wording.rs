@@ -15,3 +15,11 @@ pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
         _ => items.concat(),
     }
 }
+
+/// A list that ends in `3 more` if it would be long.
+pub fn some_of(names: impl ExactSizeIterator<Item = impl ToString>) -> String {
+    const MOST: usize = 6;
+    let left_out = if names.len() > MOST { names.len() - MOST + 1 } else { 0 };
+    let shown = names.len() - left_out;
+    list(names.take(shown).map(|name| name.to_string()).chain((left_out > 0).then(|| format!("{left_out} more"))))
+}
