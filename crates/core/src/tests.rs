@@ -141,6 +141,7 @@ fn a_bad_configuration_gives_its_line_and_the_nearest_name() {
     );
     assert!(config_error("[resources]\nprod_only = []").ends_with("(did you mean `prod-only`?)"));
     assert!(config_error("[rules]\nflagged = \"warn\"").ends_with("(did you mean `warning`?)"));
+    assert!(config_error("[rules]\nflagged = \"ERROR\"").ends_with("(did you mean `error`?)"));
     let custom = |assert: &str| {
         config_error(&format!(
             "[[custom]]\nname = \"x\"\nresource = \"aws_db_instance\"\nmessage = \"m\"\nassert = '{assert}'"

@@ -117,7 +117,7 @@ impl Loader<'_> {
     fn toml_error(&self, error: &toml::de::Error) -> ConfigError {
         let mut quoted = error.message().split('`').skip(1).step_by(2);
         let unknown = quoted.next().filter(|_| error.message().starts_with("unknown"));
-        let nearest = unknown.and_then(|name| suggest::closest(name, quoted));
+        let nearest = unknown.and_then(|name| suggest::closest(&name.to_lowercase(), quoted));
         let message =
             error.message().replacen("unknown field", "unknown key", 1).replacen("unknown variant", "unknown value", 1);
         self.error(error.span().unwrap_or_default(), message, nearest)
