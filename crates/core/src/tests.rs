@@ -69,6 +69,18 @@ fn the_engines_examples_hold() {
 }
 
 #[test]
+fn a_workflow_that_does_not_parse_is_counted_as_not_analysed() {
+    let not_analysed = |workflow: &str| {
+        let fixture = format!("{PROJECT}--- .github/workflows/deploy.yml\n{workflow}");
+        let linter = Linter::new(Config::defaults(registry()), &Selection::default()).unwrap();
+        let project = linter.project(Fixture::parse(&fixture).snapshot(Side::After));
+        linter.check(&project, None).summary.not_analysed()
+    };
+    assert_eq!(not_analysed("on: [push]\n"), 0);
+    assert_eq!(not_analysed("on: [push\n"), 1);
+}
+
+#[test]
 fn one_fault_in_a_module_is_one_finding() {
     assert_eq!(lines(PROJECT), [r#"modules/app/main.tf:3:3 warning flagged {"dev", "prod"}"#]);
 }

@@ -24,7 +24,7 @@ pub struct Summary {
     pub remote_modules: usize,
     /// Calls of modules that are missing.
     pub missing_modules: usize,
-    /// Files that do not parse, or that pass a limit.
+    /// Files that do not parse or that pass a limit, CI workflows among them.
     pub broken_files: usize,
 }
 
@@ -60,7 +60,8 @@ impl Summary {
             .chain(project.deployed().flat_map(|evaluation| &evaluation.problems));
         let broken =
             problems.filter(|problem| problem.kind != ProblemKind::Invalid).map(|problem| problem.location.path());
-        summary.broken_files = broken.collect::<FxHashSet<_>>().len();
+        let workflows = project.layout().workflows.problems.iter().map(|problem| problem.location.path());
+        summary.broken_files = broken.chain(workflows).collect::<FxHashSet<_>>().len();
         summary
     }
 
