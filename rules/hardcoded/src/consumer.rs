@@ -5,6 +5,7 @@ use infralint_core::address::ModuleAddress;
 use infralint_core::eval::{Evaluation, Instance};
 use infralint_core::expr::Value;
 use infralint_core::module::Section;
+use infralint_core::syntax::Name;
 
 /// A resource, a data source, a provider, or the call of a module whose contents are not known.
 #[derive(Clone)]
@@ -53,6 +54,12 @@ impl<'a> Consumer<'a> {
     /// Whether `ignore_changes` covers a dotted path, so that its value is only a first one.
     pub(crate) fn ignores(&self, path: &str) -> bool {
         self.instance.is_some_and(|instance| instance.lifecycle.ignored.covers(path))
+    }
+
+    /// Whether the value at a path is a firewall's list of other people's hosts.
+    pub(crate) fn lists_outside_hosts(&self, path: &[Name]) -> bool {
+        let is_hosts = |name: &Name| ["domains", "fqdns", "targets"].iter().any(|word| name.ends_with(word));
+        self.kind().contains("firewall") && path.last().is_some_and(is_hosts)
     }
 
     /// Its address within its module, such as `aws_vpc.main` or `module.network`.

@@ -125,6 +125,9 @@ fn uses_in<'a>(evaluation: &'a Evaluation, wanted: &dyn Wanted) -> FxHashMap<Loc
     let mut uses = FxHashMap::default();
     for consumer in Consumer::all(evaluation).filter(|consumer| wanted.is_in(consumer)) {
         consumer.arguments.for_each_leaf(&mut |path, value| {
+            if consumer.lists_outside_hosts(path) {
+                return;
+            }
             for_each_known_part(value, &mut |part| {
                 let Some(text) = part.to_text().filter(|text| wanted.is(&consumer, path, text)) else { return };
                 for (location, written) in part.origin().writers() {

@@ -31,7 +31,9 @@ impl Rule for HardcodedEnvironment {
             &names.iter().fold(STEMS.to_owned(), |all, name| format!("{all}|{}", regex::escape(name))),
         ));
         let literals = fixed_literals(project, &modules, &words);
-        by_block(&literals).filter_map(|block| judge(&block, &words)).for_each(|finding| context.report(finding));
+        by_block(&literals)
+            .filter_map(|block| judge(&block, &words, &names))
+            .for_each(|finding| context.report(finding));
     }
 }
 
@@ -52,13 +54,13 @@ impl Wanted for Words {
 }
 
 /// One finding for all the literals of a block.
-fn judge(block: &[&Fixed<'_>], words: &Words) -> Option<Finding> {
+fn judge(block: &[&Fixed<'_>], words: &Words, environments: &BTreeSet<&&Name>) -> Option<Finding> {
     let mut named = Vec::new();
     for literal in block {
         let source = literal.location.text();
         let mut tokens: Vec<_> = words.0.find_in(source).map(|word| token_around(source, &word)).collect();
         tokens.dedup();
-        for environment in literal.reach.environments.iter().filter(|name| !is_product(literal, name)) {
+        for environment in environments.iter().copied().filter(|name| is_candidate(literal, name)) {
             named.extend(
                 mentions_in(&literal.location, &tokens, environment).into_iter().map(|at| (*literal, *environment, at)),
             );
@@ -68,7 +70,9 @@ fn judge(block: &[&Fixed<'_>], words: &Words) -> Option<Finding> {
     if are_several(named.iter().map(|(_, environment, _)| *environment)) {
         return None;
     }
-    named.retain(|(literal, environment, mention)| is_leak(literal, environment, mention));
+    named.retain(|(literal, environment, mention)| {
+        literal.reach.environments.contains(environment) && is_leak(literal, environment, mention)
+    });
     let ((literal, environment, mention), others) = named.split_first()?;
     let used = literal.first();
     let message = format!(
@@ -83,6 +87,12 @@ fn judge(block: &[&Fixed<'_>], words: &Words) -> Option<Finding> {
     // A link in a dashboard or an API's description is as often documentation as configuration.
     let is_link = mention.token.starts_with("http") && !is_module_file(mention.location.path());
     Some(literal.cite(finding).certain(!is_link))
+}
+
+/// Whether to look for an environment in a literal: the module's own, and the usual ones that the project has elsewhere.
+fn is_candidate(literal: &Fixed<'_>, environment: &Name) -> bool {
+    (literal.reach.environments.contains(environment) || tier_of(environment).is_some())
+        && !is_product(literal, environment)
 }
 
 /// Production sometimes goes by the product's name, which then names everything: the module's folder too.
@@ -171,7 +181,7 @@ var-file or workspace for each environment counts as a module. A web link in a t
 
 It stays quiet when a condition, a lookup table or `count` chooses by environment; on descriptions and comments; on blocks \
 that list several environments, or whose label says which one is meant; and on other uses of the words, such as \
-`/dev/xvdf`, `docker.pkg.dev`, deployment slots and `NODE_ENV = \"production\"`.";
+`/dev/xvdf`, `docker.pkg.dev`, git branches, hosts in a firewall's list, deployment slots and `NODE_ENV = \"production\"`.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -308,11 +318,29 @@ resource "aws_api_gateway_stage" "main" { stage_name = "prod" }
 resource "azurerm_storage_account" "main" { name = "shoppreprod" }
 resource "aws_security_group" "main" { tags = { Name = "SSH from prod" } }
 resource "aws_iam_role" "main" { name = "push-dev-branch" }
+resource "aws_iam_role" "ci" { assume_role_policy = jsonencode({ sub = "repo:shop/api:ref:refs/heads/dev" }) }
+resource "aws_route53_resolver_firewall_domain_list" "main" { domains = ["prod.vendor.net"] }
+resource "google_workflows_workflow" "main" { source_contents = "if: text.match_regex(file, 'orders_prod.gz')" }
 data "aws_instances" "main" {
   filter { values = ["prod_patch"] }
 }
 resource "azurerm_linux_web_app_slot" "main" { name = "dev" }"#;
         expect(HardcodedEnvironment, &deployed_twice(body));
+    }
+
+    #[test]
+    fn a_list_may_name_an_environment_that_only_other_modules_have() {
+        let fixture = r#"
+--- app/main.tf
+resource "aws_iam_policy" "main" { policy = jsonencode(["role/ci-dev", "role/ci-staging"]) }
+--- app/dev.tfvars
+--- app/prod.tfvars
+--- web/main.tf
+resource "aws_sqs_queue" "main" { name = "jobs-staging" } # <-
+--- web/staging.tfvars
+--- web/prod.tfvars
+"#;
+        expect(HardcodedEnvironment, fixture);
     }
 
     #[test]

@@ -30,12 +30,13 @@ static NAMING: LazyLock<Pattern> = LazyLock::new(|| {
     )
 });
 
-/// Other people's names: devices, top-level domains, packages, services, their roles, and constants.
+/// Other people's names: devices, top-level domains, packages, services, their roles, git refs and constants.
 static IDIOM: LazyLock<Pattern> = LazyLock::new(|| {
     Pattern::new(concat!(
         r"/dev/(\./|null|zero|u?random|std|tty|pts|shm|fd|tcp|udp|log$|kmsg|console|disk|mapper|loop|net/|fuse|kvm|root",
         r"|(xv|[shv])d([a-z]{1,2}\d*)?\b|nvme|md\d|nvidia|dm-)|\.dev([/:]|$)|\bdev\.(azure|mysql)\.com",
         r"|^(lib|python|ruby|php|postgresql|zlib|musl)[\w.+-]*-dev(el)?$|dev(ops|tools|box|center|test)|letsencrypt|starport-layer|birdwatcher",
+        r"|refs/(heads|tags)/",
         r"|^(serviceAccount:service)?-?\d*@.*\.gserviceaccount\.com|^arn:aws:iam::\d{12}:|(?-i:^[A-Z0-9_-]+$)",
     ))
 });
@@ -70,7 +71,13 @@ fn mention_at<'a>(literal: &'a Location, word: Range<usize>, environment: &str) 
     let (spelling, token) = (&source[word.clone()], &source[around.clone()]);
     let is_distinctive = is_distinctive(spelling, environment);
     let is_option = token.starts_with('-') && source[..around.start].ends_with(char::is_whitespace);
-    if token != spelling && (!is_distinctive || is_option || IDIOM.is_match(token) || is_aside(source, word.start)) {
+    if token != spelling
+        && (!is_distinctive
+            || is_option
+            || IDIOM.is_match(token)
+            || is_aside(source, word.start)
+            || is_compared(source, word.start))
+    {
         return None;
     }
     let assigned = key_of(literal, start + around.start..start + around.end);
@@ -172,6 +179,12 @@ fn is_aside(source: &str, at: usize) -> bool {
         || [" # ", " -- "].iter().any(|sign| line.contains(sign))
         || is_open("<!--", "-->")
         || is_open("](", ")")
+}
+
+/// Whether a place is in a pattern against which a script or a workflow tests some other text.
+fn is_compared(source: &str, at: usize) -> bool {
+    let line = source[..at].rsplit('\n').next().unwrap_or_default();
+    ["regex(", "match(", " =~ "].iter().any(|sign| line.contains(sign))
 }
 
 /// Whether the same string names another environment close by, as `dev-,test-` does.
