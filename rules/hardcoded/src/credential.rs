@@ -64,7 +64,7 @@ impl Evidence {
 }
 
 /// Whether some long run of it switches between digits, capitals and small letters more often than words do.
-fn looks_generated(text: &str) -> bool {
+pub(crate) fn looks_generated(text: &str) -> bool {
     text.split(|character: char| !character.is_ascii_alphanumeric()).any(|run| {
         let switches = run.as_bytes().windows(2).filter(|pair| {
             pair[0].is_ascii_digit() != pair[1].is_ascii_digit()

@@ -1,12 +1,12 @@
 use infralint_core::address::Mode;
 use infralint_core::catalog::{Purpose, markers, resource};
 use infralint_core::eval::{Evaluation, Project};
-use infralint_core::expr::{Value, is_secret_name, secrets_in};
+use infralint_core::expr::{HopKind, Value, is_secret_name, secrets_in};
 use infralint_core::scan::{Location, Range};
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 
 use crate::consumer::Consumer;
-use crate::credential::Evidence;
+use crate::credential::{Evidence, looks_generated};
 
 pub(crate) struct HardcodedSecret;
 
@@ -65,14 +65,14 @@ impl Search<'_, '_> {
             let is_data = text[..found.value.start].ends_with(['"', '\'', ':'])
                 || secret.contains(|character: char| character.is_ascii_digit()) && !secret.contains('(');
             if is_data && Evidence::of_name(found.name).is_met_by(secret) {
-                self.report(value, self.written_at(value, secret));
+                self.report(value, secret, self.written_at(value, secret));
             }
         }
         let is_document = !inner.is_empty() || text.starts_with(['{', '[']);
         let evidence = (value.is_masked() && !is_document).then(|| self.evidence(name)).flatten();
         if let Some(evidence) = evidence.filter(|evidence| evidence.is_met_by(text)) {
             let composed = || self.composed_at(value, text).filter(|_| evidence == Evidence::Declared);
-            self.report(value, self.written_at(value, text).or_else(composed));
+            self.report(value, text, self.written_at(value, text).or_else(composed));
         }
     }
 
@@ -127,15 +127,31 @@ impl Search<'_, '_> {
         value.origin().writers().iter().any(is_own_part).then_some(argument)
     }
 
-    fn report(&mut self, value: &Value, location: Option<Location>) {
-        let Some(location) = location else { return };
+    fn report(&mut self, value: &Value, secret: &str, location: Option<Location>) {
+        let Some(location) = location.filter(|location| !is_published(value, location)) else { return };
         let (argument, block) = (&self.path, self.consumer.name());
         let is_trail = value.origin().trail().last().is_some_and(|hop| hop.location == location);
         let message =
             format!("the secret in `{argument}` of `{block}` is committed, so whoever can read the repository has it");
-        let finding = Finding::new(location, message).help(HELP);
+        let mut finding = Finding::new(location, message).help(HELP);
+        // Words chosen for the copies of one block are a habit, mended once. A generated secret always stands alone.
+        if !looks_generated(secret) {
+            finding = finding.group(format!("{block} {argument}").replace('-', "_"));
+        }
         self.context.report(self.consumer.cite(if is_trail { finding.trail(value) } else { finding }));
     }
+}
+
+/// Whether the name under which a key is written says that it is meant to be seen, as `public_maps_key` does.
+fn is_published(value: &Value, location: &Location) -> bool {
+    value.origin().hops().iter().any(|hop| match &hop.kind {
+        HopKind::Default(name) | HopKind::VarFile(name) | HopKind::Local(name) => {
+            hop.location.contains(location)
+                && name.ends_with("_key")
+                && name.split('_').any(|word| matches!(word, "public" | "publishable"))
+        }
+        _ => false,
+    })
 }
 
 const HELP: &str = "Change the secret, since history keeps this one. Then generate it, read it from a secret store, or \
@@ -147,8 +163,8 @@ argument back to where its value is written: the block itself, a local, a defaul
 also reads environment variables, JSON documents, scripts and URLs. No output shows the value.
 
 Any text counts in an argument that the provider declares secret. Under a name such as `API_KEY`, or in a vault's entry, \
-the text must look generated. It stays quiet on placeholders, on names and ARNs of secrets, and on first values that \
-`ignore_changes` leaves to be replaced by hand.";
+the text must look generated. It stays quiet on placeholders, on names and ARNs of secrets, on keys named as public, \
+and on first values that `ignore_changes` leaves to be replaced by hand.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -248,6 +264,20 @@ resource "aws_instance" "main" {
     }
 
     #[test]
+    fn copies_of_a_block_are_one_finding_unless_the_secret_is_generated() {
+        let root = |name: &str, word: &str, mark: &str| {
+            format!("--- {name}/main.tf\nresource \"aws_db_instance\" \"main\" {{ password = \"{word}\" }} {mark}\n")
+        };
+        let roots = [
+            root("a", "walrus", "# <- 2 more like it"),
+            root("b", "heron", ""),
+            root("c", "badger", ""),
+            root("d", SECRET, "# <-"),
+        ];
+        expect(HardcodedSecret, &roots.concat());
+    }
+
+    #[test]
     fn placeholders_references_and_ignored_values_are_left_alone() {
         expect_hidden(
             r#"
@@ -259,6 +289,10 @@ resource "aws_db_instance" "first" {
   lifecycle { ignore_changes = [password] }
 }
 resource "aws_instance" "main" { user_data = "connect(Password=current) # Password: stored elsewhere" }
+variable "public_maps_key" { default = "Zx81mQ4pLw92" }
+resource "aws_lambda_function" "maps" {
+  environment { variables = { MAPS_API_KEY = var.public_maps_key } }
+}
 resource "aws_efs_file_system" "main" { creation_token = "a1b2c3d4e5" }
 resource "azurerm_key_vault_secret" "host" { value = "db.internal" }
 resource "aws_lambda_function" "main" {
