@@ -39,9 +39,11 @@ impl Rule for FloatingImmutable {
             let finding = match drift {
                 Drift::Function(function) => {
                     let message = format!("`{path}` follows `{function}()`, so a later apply would replace `{name}`");
-                    Finding::new(instance.location_of(&value), message).help(format!(
-                        "Keep the value in a `time_static` or `random_id`, or add `{root}` to `ignore_changes`."
-                    ))
+                    Finding::new(instance.location_of(&value), message)
+                        .help(format!(
+                            "Keep the value in a `time_static` or `random_id`, or add `{root}` to `ignore_changes`."
+                        ))
+                        .group(instance.section.location().text())
                 }
                 Drift::Newest(source) => {
                     let newest = &source.address.resource;
@@ -51,9 +53,10 @@ impl Rule for FloatingImmutable {
                             "Pin one version, or add `{root}` to `ignore_changes` and replace it when you choose."
                         ))
                         .related(source.location(), "this takes the newest match")
+                        .group(newest.to_string())
                 }
             };
-            context.report(finding.instance(evaluation, instance).group(instance.section.location().text()));
+            context.report(finding.instance(evaluation, instance));
         }
     }
 

@@ -7,7 +7,7 @@ use infralint_core::{Change, Config, Context, Finding, Metadata, Rule, Severity}
 
 use crate::guards::{is_disposable, is_guarded};
 use crate::immutables::immutables;
-use crate::parameters::parameter_of;
+use crate::parameters::{Parameter, parameter_of};
 use crate::production::counts_as_production;
 
 pub(crate) struct ParameterisedImmutable;
@@ -28,19 +28,18 @@ impl Rule for ParameterisedImmutable {
                 continue;
             }
             let fed = immutables(instance).into_iter().find_map(|(path, value)| {
-                parameter_of(evaluation, instance, &value).map(|variable| (path, value, variable))
+                parameter_of(evaluation, instance, &value).map(|parameter| (path, value, parameter))
             });
-            let Some((path, value, variable)) = fed else { continue };
+            let Some((path, value, Parameter { name: variable, is_internal })) = fed else { continue };
             let name = &instance.address.resource;
             let message = format!(
                 "a change to `var.{variable}` would replace the {noun} `{name}` through `{path}`, and nothing guards it"
             );
             let finding = Finding::new(instance.location(), message)
                 .help("Add `lifecycle { prevent_destroy = true }`, so that a mistyped value stops the plan.");
-            let severity = if is_pressing(evaluation, instance, &value) { Severity::Warning } else { Severity::Note };
-            let finding = finding
-                .severity(severity)
-                .group(instance.location().path().parent().map(|folder| folder.to_string()).unwrap_or_default());
+            let is_warning = !is_internal && is_pressing(evaluation, instance, &value);
+            let severity = if is_warning { Severity::Warning } else { Severity::Note };
+            let finding = finding.severity(severity).group(evaluation.root().as_str());
             context.report(finding.trail(&value).instance(evaluation, instance));
         }
     }
@@ -110,7 +109,8 @@ not looking at the resource. A guard turns that plan into an error.
 The rule covers stateful resources and networks in production, in shared roots and in roots with no environment. It stays \
 quiet under `prevent_destroy`, deletion protection, an Azure lock or `ignore_changes`; where a validation pins the value; and \
 on variables that only name the environment, region or project, or list the keys of a `for_each`. It is only a note for \
-queues and caches, for a variable with no committed value, and in a root with no environment unless a var-file sets it.
+queues and caches, for a variable with no committed value, for a constant that code shared by all environments passes \
+to a module, and in a root with no environment unless a var-file sets it.
 
 With `--base` it also fires, guarded or not, when a known value is replaced by a variable that nothing in the repository \
 sets, since nobody can then see in review whether the value is still the same.";
@@ -216,6 +216,32 @@ variable "bucket" { default = "a" }
 resource "aws_s3_bucket" "main" { bucket = var.bucket }
 "#;
         expect(ParameterisedImmutable, &in_production(body));
+    }
+
+    #[test]
+    fn a_constant_in_shared_code_is_only_a_note() {
+        let fixture = r#"
+--- main.tf
+locals { ranges = { dev = "10.1.0.0/16", prod = "10.2.0.0/16" } }
+module "app" {
+  source = "./app"
+  range  = local.ranges[terraform.workspace]
+  table  = "orders"
+}
+--- app/main.tf
+variable "range" {}
+variable "table" {}
+resource "aws_vpc" "main" { cidr_block = var.range } # <- warning
+resource "aws_dynamodb_table" "main" { name = var.table } # <- note
+module "images" {
+  source = "../registry"
+  name   = "web"
+}
+--- registry/main.tf
+variable "name" {}
+resource "aws_ecr_repository" "main" { name = var.name } # <- note
+"#;
+        expect(ParameterisedImmutable, fixture);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use infralint_core::address::{Key, ModuleAddress};
 use infralint_core::eval::{Evaluation, Instance, ModuleInstance};
 use infralint_core::expr::{Hop, HopKind, Symbol, Value};
+use infralint_core::layout::Workspace;
 use infralint_core::layout::names::{is_environment_key, same_environment};
 use infralint_core::module::Section;
 use infralint_core::syntax::{BinaryOp, Expr, ExprKind, Name};
@@ -36,9 +37,16 @@ const IDENTITY: [&str; 21] = [
 /// Words that may follow one of those without changing what it means.
 const QUALIFIERS: [&str; 8] = ["abbr", "abbreviation", "code", "id", "long", "name", "number", "short"];
 
+/// A variable that feeds an immutable argument.
+pub(crate) struct Parameter {
+    pub(crate) name: Name,
+    /// Whether it only carries a constant from one module to another, and so is no setting of the deployment.
+    pub(crate) is_internal: bool,
+}
+
 /// The first variable that feeds `value` and is a free setting: given outright, not pinned by a validation, and not
 /// merely the name of the environment, region or project.
-pub(crate) fn parameter_of(evaluation: &Evaluation, instance: &Instance, value: &Value) -> Option<Name> {
+pub(crate) fn parameter_of(evaluation: &Evaluation, instance: &Instance, value: &Value) -> Option<Parameter> {
     if follows_key(instance, value) {
         return None;
     }
@@ -60,7 +68,7 @@ pub(crate) fn parameter_of(evaluation: &Evaluation, instance: &Instance, value: 
     variables
         .iter()
         .find(|variable| variable.is_given_outright() && !is_identity(variable))
-        .map(|variable| variable.name.clone())
+        .map(|variable| Parameter { name: variable.name.clone(), is_internal: variable.is_internal(evaluation) })
 }
 
 /// A name made of a `for_each` key changes only when an instance is added or removed, which is what the edit says.
@@ -77,6 +85,8 @@ struct Variable<'a> {
     name: &'a Name,
     section: &'a Section,
     value: &'a Value,
+    /// The number of calls between the root and its module.
+    depth: usize,
 }
 
 impl<'a> Variable<'a> {
@@ -85,7 +95,7 @@ impl<'a> Variable<'a> {
         let HopKind::Variable(name) = &hop.kind else { return None };
         modules.iter().find_map(|module| {
             let section = module.module.as_ref()?.variables.get(name).filter(|block| block.header() == hop.location)?;
-            Some(Self { name, section, value: module.variables.get(name)? })
+            Some(Self { name, section, value: module.variables.get(name)?, depth: module.address.steps().len() })
         })
     }
 
@@ -98,6 +108,17 @@ impl<'a> Variable<'a> {
         let is_source =
             |hop: &&Hop| matches!(hop.kind, HopKind::Variable(_) | HopKind::Attribute(_) | HopKind::Output(_));
         hops.iter().filter(is_source).count() == 1
+    }
+
+    /// Whether a call in code that every environment shares gives it a constant.
+    fn is_internal(&self, evaluation: &Evaluation) -> bool {
+        let deployment = &evaluation.deployment;
+        let is_root_shared =
+            matches!(deployment.workspace, Workspace::Named(_)) || deployment.module.as_ref() != Some(&deployment.root);
+        let origin = self.value.origin();
+        (self.depth > 1 || self.depth == 1 && is_root_shared)
+            && origin.hops().iter().any(|hop| matches!(hop.kind, HopKind::Argument(_)))
+            && origin.selectors().is_empty()
     }
 
     /// Whether it is an object from which these hops take only entries such as `application` or `region`.
@@ -139,6 +160,7 @@ fn names_identity(name: &str) -> bool {
         |word: &str| IDENTITY.contains(&word) || word.strip_suffix('s').is_some_and(|one| IDENTITY.contains(&one));
     match (words.next(), words.next()) {
         (Some("account"), Some("storage" | "cosmos" | "cosmosdb" | "service")) => false,
+        (Some("unit"), Some("business")) => true,
         _ if ["env_", "location_", "region_"].iter().any(|start| lower.starts_with(start)) => true,
         (word, _) => is_environment_key(name) || word.is_some_and(is_identity),
     }

@@ -13,6 +13,9 @@ const HOSTS: [&str; 3] = ["azurerm_mssql_server", "azurerm_sql_server", "google_
 const SCRATCH: [&str; 10] =
     ["build", "cache", "caches", "cloudbuild", "function", "functions", "lambda", "scratch", "temp", "tmp"];
 
+/// Checkov's checks for the deletion protection of RDS clusters and instances.
+const WAIVERS: [&str; 2] = ["checkov:skip=CKV_AWS_139", "checkov:skip=CKV_AWS_293"];
+
 const PREVENT_DESTROY: &str = "`lifecycle { prevent_destroy = true }`";
 
 pub(crate) struct UnprotectedStateful;
@@ -30,17 +33,18 @@ impl Rule for UnprotectedStateful {
         for instance in &evaluation.instances {
             let finding = match role(instance.kind()) {
                 Some(Role::Database) if holds_records(instance) && !is_guarded(evaluation, instance) => {
-                    Some(database(instance))
+                    // Copies of one block in several folders take one decision.
+                    Some(database(instance).group(instance.address.resource.to_string()))
                 }
                 Some(Role::Bucket) if !is_scratch(instance) => {
-                    bucket(instance).filter(|_| !is_protected(evaluation, instance))
+                    let finding = bucket(instance).filter(|_| !is_protected(evaluation, instance));
+                    finding.map(|finding| finding.group(evaluation.root().as_str()))
                 }
                 _ => None,
             };
             if let Some(finding) = finding {
-                // Copies of one block in several folders take one decision.
-                let finding = finding.group(instance.section.location().text());
-                context.report(finding.instance(evaluation, instance).certain(!instance.address.is_symbolic()));
+                let is_certain = !instance.address.is_symbolic() && !is_waived(instance);
+                context.report(finding.instance(evaluation, instance).certain(is_certain));
             }
         }
     }
@@ -82,6 +86,11 @@ fn is_scratch(instance: &Instance) -> bool {
     instance.address.resource.name.split(['_', '-']).any(|word| SCRATCH.contains(&word))
 }
 
+/// Whether a comment in its block shows that someone has already decided against a guard.
+fn is_waived(instance: &Instance) -> bool {
+    WAIVERS.iter().any(|waiver| instance.section.location().text().contains(waiver))
+}
+
 /// The argument that is known to turn this on.
 fn turned_on(instance: &Instance, purpose: Purpose) -> Option<(&'static str, Value)> {
     markers(instance.kind(), purpose).iter().find_map(|marker| {
@@ -106,7 +115,8 @@ Azure lock. A bucket refuses to be deleted while it holds objects, unless `force
 
 The rule covers production, shared roots and roots with no environment, each with its own inputs. It stays quiet where the \
 provider protects by default or the setting is unknown, and on replicas, lock tables, tables whose items expire, and \
-buckets labelled as caches or as holding builds.";
+buckets labelled as caches or as holding builds. A database whose block tells Checkov to skip the same check gets only a \
+note.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -149,6 +159,9 @@ resource "google_sql_database_instance" "main" {
   deletion_protection = false # <- Set `deletion_protection = true`
 }
 resource "azurerm_postgresql_flexible_server" "main" {} # <- azurerm_management_lock
+resource "aws_db_instance" "waived" { # <- note
+  #checkov:skip=CKV_AWS_293: restored from a dump every night
+}
 resource "google_storage_bucket" "main" {
   force_destroy = true # <-
   lifecycle { prevent_destroy = true }
