@@ -14,7 +14,7 @@ const NAMES: &str = include_str!("../../data/curated/names.txt");
 const ROLES: &str = include_str!("../../data/curated/roles.txt");
 
 /// Types that only `google-beta` has.
-const BETA: [&str; 1] = ["google_firebase_database_instance"];
+const BETA: [&str; 2] = ["google_firebase_database_instance", "google_firebase_hosting_custom_domain"];
 
 /// Adds to `faults` the type of each row, and the arguments that `mentioned` finds in it, that no major version has.
 fn find_unknown(text: &'static str, faults: &mut Vec<String>, mentioned: impl Fn(&Row) -> Vec<String>) {
