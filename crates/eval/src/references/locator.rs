@@ -60,6 +60,9 @@ pub(crate) fn find(text: &str) -> Vec<Locator<'_>> {
     if text.starts_with("@Microsoft.KeyVault(") {
         found.extend(setting("VaultName=").into_iter().flat_map(|vault| in_vault(vault, setting("SecretName="))));
     }
+    if text.contains("DefaultEndpointsProtocol=") {
+        found.extend(setting("AccountName=").map(|account| Locator::object(account, Role::Bucket)));
+    }
     let ends_word =
         |character| matches!(character, '\0'..=' ' | '"' | '\'' | '\\' | ',' | ';' | '=' | '(' | ')' | '[' | ']' | '?');
     // Every form has at least two separators, which spares most words the work below.
@@ -205,6 +208,7 @@ mod tests {
             ("projects/shop/secrets/token/versions/latest", "value token shop"),
             ("/cloudsql/shop:us-east1:ledger", "database ledger shop"),
             ("Server=tcp:orders.database.windows.net,1433;Database=app", "database orders -"),
+            ("DefaultEndpointsProtocol=https;AccountName=files;AccountKey=*", "bucket files -"),
             ("@Microsoft.KeyVault(VaultName=kv;SecretName=token)", "secret kv -, value token kv"),
             ("@Microsoft.KeyVault(SecretUri=https://kv.vault.azure.net/secrets/token/)", "secret kv -, value token kv"),
             ("/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks/hub", "network hub s"),
