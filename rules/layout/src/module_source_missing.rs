@@ -20,7 +20,12 @@ impl Rule for ModuleSourceMissing {
     }
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
-        let is_missing = |source| project.snapshot().entry(source) == Entry::Missing && !calls::is_vendored(source);
+        let submodules = LazyCell::new(|| submodules(project));
+        let is_missing = |source: &RepoPath| {
+            project.snapshot().entry(source) == Entry::Missing
+                && !calls::is_vendored(source)
+                && !submodules.iter().any(|submodule| source.starts_with(submodule))
+        };
         let templates = LazyCell::new(|| link_targets(project));
         for (call, source) in calls::local(project).filter(|(_, source)| is_missing(source)) {
             let path = call.section.file().path();
@@ -40,6 +45,14 @@ impl Rule for ModuleSourceMissing {
     }
 }
 
+/// The folders that `.gitmodules` lists. An archive of the repository has no other trace of them.
+fn submodules(project: &Project) -> Vec<RepoPath> {
+    let root = project.snapshot().repository_root();
+    let Ok(file) = project.snapshot().read(&root.join(".gitmodules")) else { return Vec::new() };
+    let paths = file.text().lines().filter_map(|line| line.split_once('=')).filter(|(key, _)| key.trim() == "path");
+    paths.map(|(_, path)| root.join(path.trim().trim_matches('"'))).collect()
+}
+
 /// The files that other folders link to. Their sources start from those folders, not from where they lie.
 fn link_targets(project: &Project) -> BTreeSet<RepoPath> {
     let files = calls::folders(project).flat_map(|folder| &folder.module.files).map(|parsed| parsed.file.path());
@@ -52,7 +65,9 @@ fn finding(location: Location, source: &RepoPath, from: &RepoPath, project: &Pro
         Some(way) => format!("Did you mean `./{way}`?"),
         None => "Point `source` at the module's folder, or remove the call.".to_owned(),
     };
-    Finding::new(location, format!("there is no folder `{source}`, so `terraform init` fails")).help(help)
+    Finding::new(location, format!("there is no folder `{source}`, so `terraform init` fails"))
+        .help(help)
+        .group(source.as_str())
 }
 
 /// The module of the same name, or nearly, whose path has the most in common with the one given.
@@ -114,5 +129,11 @@ mod tests {
         for source in ["./.terraform/modules/kit", "./vendor/kit", "../../../outside"] {
             expect(ModuleSourceMissing, &GOOD.replace("../../modules/queue", source));
         }
+    }
+
+    #[test]
+    fn is_quiet_on_a_listed_submodule() {
+        let call = "--- main.tf\nmodule \"net\" { source = \"./kit/net\" }\n";
+        expect(ModuleSourceMissing, &format!("{call}--- .gitmodules\n[submodule \"kit\"]\n\tpath = kit\n"));
     }
 }
