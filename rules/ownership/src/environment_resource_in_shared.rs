@@ -99,4 +99,22 @@ resource "aws_ecs_cluster" "main" { # <- workload
 "#,
         );
     }
+
+    #[test]
+    fn staging_and_test_are_environments_unless_they_are_steps() {
+        expect(
+            EnvironmentResourceInShared,
+            r#"
+--- live/shared/main.tf
+provider "google" {}
+resource "google_storage_bucket" "invoices" { name = "acme-invoices-staging" } # <-
+resource "google_storage_bucket" "jobs" { name = "acme-dataflow-staging" }
+resource "aws_dynamodb_table" "probe" { name = "smoke-test" }
+--- live/global/main.tf
+provider "google" {}
+resource "google_container_cluster" "apps" { name = "apps-staging-east" } # <-
+resource "google_sql_database_instance" "reports" { name = "reports-test" } # <-
+"#,
+        );
+    }
 }

@@ -54,7 +54,8 @@ A state is the unit of change. While it holds both production's database and dev
 first, a `destroy` meant for dev takes production with it, and whoever may apply dev can read production's secrets.
 
 It goes by the evaluated names of stateful resources and workloads. Words with other meanings, such as `test` and \
-`staging`, need support: a twin named for production, an input that carries the word, or an environment of that name.
+`staging`, need support in a name such as `etl-staging` or `smoke-test`: a twin named for production, an input that \
+carries the word, or an environment of that name.
 
 It stays quiet on DNS, IAM and state buckets, on block labels alone, and on names that span both sides, such as \
 `prod-to-staging-sync`.";
@@ -135,6 +136,23 @@ resource "aws_route53_zone" "dev" { name = "dev.acme.io" }
 --- envs/prod/main.tf
 resource "aws_db_instance" "orders" { identifier = "orders-prod" }
 resource "aws_ecs_cluster" "rehearsal" { name = "orders-staging" } # <-
+"#,
+        );
+    }
+
+    #[test]
+    fn an_azure_name_needs_no_separator() {
+        expect(
+            MixedEnvironments,
+            r#"
+--- envs/prod/main.tf
+resource "azurerm_storage_account" "files" { name = "acmefilesprod01" }
+resource "azurerm_storage_account" "latest" { name = "acmelatest" }
+resource "azurerm_storage_account" "scratch" { name = "acmescratchdev" } # <- belongs to `dev`
+--- envs/dev/main.tf
+provider "azurerm" {}
+--- envs/test/main.tf
+provider "azurerm" {}
 "#,
         );
     }

@@ -12,6 +12,11 @@ use infralint_core::layout::{Environment, Tier, names};
 use infralint_core::scan::Location;
 use rustc_hash::FxHashSet;
 
+/// Words of pipelines and checks, beside which `staging` and `test` are steps and not environments.
+const PROCESS_WORDS: &str = "ab artifact artifacts athena batch beam build cloudbuild data dataflow dataproc dbt deploy \
+    dms elt emr etl glue import ingest ingestion lake landing load migration pipeline raw redshift restore scan smoke \
+    snowflake spark temp tmp transfer upload vertex warehouse";
+
 /// One resource that is named for one environment.
 pub(crate) struct Named<'a> {
     pub(crate) instance: &'a Instance,
@@ -62,6 +67,9 @@ impl<'a> Reader<'a> {
         let text = outline(&name).filter(|text| !name.is_masked() && !self.keeps_state(instance, text))?;
 
         let mut words: Vec<_> = names::mentions(&text).into_iter().map(|word| (word.range, word.tier)).collect();
+        if words.is_empty() && instance.kind().starts_with("azurerm_") {
+            words.extend(self.joined_word(&text));
+        }
         if words.is_empty() {
             // An invented or everyday name, such as `alpaca` or `review`, counts where it is passed in by itself.
             let writers = name.origin().writers();
@@ -72,6 +80,22 @@ impl<'a> Reader<'a> {
         // `prod-to-staging-sync` is for neither.
         let (word, tier) = words.pop().filter(|(_, tier)| words.iter().all(|(_, other)| other == tier))?;
         Some(Named { instance, name, tier, text, word })
+    }
+
+    /// Some Azure names allow no separator, so one of the project's environments may end `acmefilesprod01`.
+    fn joined_word(&self, name: &str) -> Option<(Range<usize>, Tier)> {
+        let name = name.trim_end_matches(|character: char| character.is_ascii_digit());
+        if !name.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            return None;
+        }
+        let (start, word) = (1..name.len()).find_map(|start| Some((start, names::mentions(&name[start..]).pop()?)))?;
+        // `latest` and `backstage` end so by chance.
+        let is_plain = !matches!(&name[start..], "test" | "stage" | "stag");
+        (is_plain && self.has_environment(&name[start..])).then_some((start..name.len(), word.tier))
+    }
+
+    fn has_environment(&self, name: &str) -> bool {
+        self.environments.iter().any(|it| names::same_environment(&it.name, name))
     }
 
     /// A state bucket or lock table must exist before the environment that it serves.
@@ -88,7 +112,13 @@ impl<'a> Reader<'a> {
     /// Pipelines have staging areas and smoke tests, and products have developer portals.
     fn is_unmistakable(&self, named: &Named) -> bool {
         let Some(word) = names::mentions(named.environment()).pop() else { return true };
-        let is_ours = || self.environments.iter().any(|it| names::same_environment(&it.name, named.environment()));
+        let is_ours = || self.has_environment(named.environment());
+        let is_no_step = || {
+            let mut words = named.text.split(|character: char| !character.is_alphanumeric());
+            !words.any(|word| PROCESS_WORDS.split(' ').any(|it| it.eq_ignore_ascii_case(word)))
+        };
+        // `stage` is also a step of a pipeline or of an API.
+        let is_staging = || named.environment().eq_ignore_ascii_case("staging") && is_no_step();
         let is_at_an_end = named.word.start == 0 || !named.text[named.word.end..].contains(char::is_alphabetic);
         let is_database = named.role() == Some(Role::Database);
         let holds_batches = matches!(named.role(), Some(Role::Bucket | Role::Table | Role::Queue | Role::FileSystem));
@@ -98,9 +128,10 @@ impl<'a> Reader<'a> {
             _ if named.role() == Some(Role::Disk) => false,
             "prod" | "preprod" | "uat" => true,
             "dev" => is_at_an_end || is_ours(),
-            "test" => is_database && is_at_an_end && is_ours(),
-            "staging" if holds_batches => is_at_an_end && is_ours(),
-            "staging" | "qa" => is_at_an_end,
+            "test" => is_database && is_at_an_end && (is_ours() || is_no_step()),
+            "staging" if holds_batches => is_at_an_end && (is_ours() || is_staging()),
+            "staging" => is_at_an_end || is_staging(),
+            "qa" => is_at_an_end,
             _ => is_at_an_end && (is_database || is_ours()),
         }
     }
