@@ -1,6 +1,6 @@
 use infralint_core::layout::{Backend, Deployment};
 use infralint_core::plan::{Action, Plan, changed_line};
-use infralint_core::scan::Location;
+use infralint_core::scan::{Location, Range};
 use infralint_core::{Change, Context, Finding, Metadata, Rule, Severity};
 
 pub(crate) struct StateAddressChanged;
@@ -13,11 +13,12 @@ impl Rule for StateAddressChanged {
     }
 
     fn check_change(&self, change: &Change<'_>, context: &mut Context<'_>) {
-        change.prediction.plans.iter().filter_map(finding).for_each(|finding| context.report(finding));
+        let findings = change.prediction.plans.iter().filter_map(|plan| finding(plan, change));
+        findings.for_each(|finding| context.report(finding));
     }
 }
 
-fn finding(plan: &Plan) -> Option<Finding> {
+fn finding(plan: &Plan, change: &Change<'_>) -> Option<Finding> {
     let (base, head) = (plan.predecessor.as_ref()?, plan.head.as_ref()?);
     let (old, new) = (base.deployment.state.as_ref()?, head.deployment.state.as_ref()?);
     let had_objects = !base.instances.is_empty() || base.modules.iter().any(|module| module.opaque.is_some());
@@ -38,7 +39,15 @@ fn finding(plan: &Plan) -> Option<Finding> {
     let finding = Finding::new(location, message).help(help).certain(!old.is_local() || new.is_local());
     let before = base.deployment.backend.iter().filter(|backend| backend.location.path() != finding.location.path());
     let before: Vec<_> = before.map(|backend| backend.location.clone()).collect();
-    Some(before.into_iter().fold(finding, |finding, at| finding.related(at, "the old backend")).environment(head))
+    let finding = before.into_iter().fold(finding, |finding, at| finding.related(at, "the old backend"));
+    // A unit's key is usually made from its folder, in a file that did not change.
+    let has_moved = base.root() != head.root();
+    let units = [(base, change.base, "the unit was here"), (head, change.head, "and has moved here")];
+    let places = units.into_iter().filter(|_| has_moved).filter_map(|(evaluation, project, label)| {
+        let file = project.snapshot().read(&evaluation.root().join("terragrunt.hcl")).ok()?;
+        Some((file.at(Range::default()), label))
+    });
+    Some(places.fold(finding, |finding, (at, label)| finding.related(at, label)).environment(head))
 }
 
 /// The changed setting among those that choose the state, or else the backend's block.
@@ -145,5 +154,27 @@ terraform {
     #[test]
     fn an_address_that_becomes_partial_is_not_known_to_change() {
         expect(StateAddressChanged, &BAD.replace("key    = \"live/prod.tfstate\" # <-", "#"));
+    }
+
+    #[test]
+    fn a_unit_that_moves_is_shown_in_both_places() {
+        let fixture = r#"
+--- root.hcl
+remote_state {
+  backend = "s3"
+  config  = { bucket = "acme-state", key = "${path_relative_to_include()}/state" } # <-
+}
+--- before: prod/files/terragrunt.hcl
+include { path = find_in_parent_folders("root.hcl") }
+--- before: prod/files/main.tf
+resource "aws_s3_bucket" "files" { bucket = "acme-files" }
+--- after: prod/media/terragrunt.hcl
+include { path = find_in_parent_folders("root.hcl") }
+--- after: prod/media/main.tf
+resource "aws_s3_bucket" "files" { bucket = "acme-files" }
+"#;
+        let findings = expect(StateAddressChanged, fixture);
+        let related: Vec<_> = findings[0].related.iter().map(|it| it.location.path().as_str()).collect();
+        assert_eq!(related, ["prod/files/terragrunt.hcl", "prod/media/terragrunt.hcl"]);
     }
 }

@@ -14,7 +14,7 @@ impl Rule for StateFileCommitted {
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         let snapshot = project.snapshot();
         for path in snapshot.files().iter().filter(|path| may_be_state(path, project) && !is_fixture(path, project)) {
-            if snapshot.read(path).is_ok_and(|file| looks_like_state(file.text())) {
+            if snapshot.read(path).is_ok_and(|file| looks_like_state(file.text()) || is_trimmed_state(&file)) {
                 // The file is all secrets, so the finding carries none of its text.
                 let location = SourceFile::new(path.clone(), "").at(Range::default());
                 let message =
@@ -36,6 +36,12 @@ fn may_be_state(path: &RepoPath, project: &Project) -> bool {
         || name.rsplit_once('.').is_none_or(|(_, end)| ["json", "backup", "bak", "state", "old", "txt"].contains(&end));
     let is_named_so = || ["state", "backup"].iter().any(|word| path.as_str().to_ascii_lowercase().contains(word));
     name.contains("tfstate") || is_dump() && (is_named_so() || is_beside_code())
+}
+
+/// A state that was cut down by hand lacks its lineage, and still holds its resources.
+fn is_trimmed_state(file: &SourceFile) -> bool {
+    let has = |key: &str| file.text().contains(&format!("\"{key}\""));
+    file.path().file_name().contains(".tfstate") && has("version") && has("resources") && !has("lineage")
 }
 
 /// `test` is a fixture's folder unless it is an environment's.
@@ -91,5 +97,10 @@ mod tests {
     fn is_quiet_on_fixtures_and_on_other_json() {
         expect(StateFileCommitted, &BAD.replace("before-refactoring.json", "src/testdata/a.tfstate"));
         expect(StateFileCommitted, &format!("{GOOD}--- state.json\n{{\"lineage\": \"royal\"}}"));
+    }
+
+    #[test]
+    fn a_file_named_as_a_state_needs_no_lineage() {
+        expect(StateFileCommitted, &format!("{GOOD}--- old.tfstate\n{{\"version\": 4, \"resources\": []}} # <-"));
     }
 }
