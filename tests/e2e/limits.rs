@@ -56,7 +56,7 @@ fn huge_products_widths_and_exponents() {
 fn deep_nesting_and_long_chains() {
     passes_a_limit(&local(&format!("{}1{}", "[".repeat(100_000), "]".repeat(100_000))));
     passes_a_limit(&local(&["1"; 100_000].join(" + ")));
-    passes_a_limit(&"a {\n".repeat(100_000));
+    passes_a_limit(&format!("{}{}", "a {\n".repeat(100_000), "}\n".repeat(100_000)));
     passes_a_limit(&chain("1", "@", 5_000).replace("l0 = 1", "l0 = 1\na = local.l5000"));
 }
 
