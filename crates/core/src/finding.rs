@@ -61,7 +61,7 @@ pub struct Finding {
     pub(crate) own_severity: Option<Severity>,
     pub(crate) is_certain: bool,
     pub(crate) subject: String,
-    pub(crate) group: Option<String>,
+    pub(crate) groups: Vec<String>,
 }
 
 /// Another place that a finding involves.
@@ -110,7 +110,7 @@ impl Finding {
             own_severity: None,
             is_certain: true,
             subject: String::new(),
-            group: None,
+            groups: Vec::new(),
         }
     }
 
@@ -179,9 +179,11 @@ impl Finding {
     }
 
     /// Says what it has in common with others that one decision would mend, such as their folder. Three or more of a
-    /// rule's findings with one group and level are reported as one, with the rest as related places.
-    pub fn group(self, group: impl Into<String>) -> Self {
-        Self { group: Some(group.into()), ..self }
+    /// rule's findings with one group and level are reported as one, with the rest as related places. A second
+    /// call names the group to try if the first is too small.
+    pub fn group(mut self, group: impl Into<String>) -> Self {
+        self.groups.push(group.into());
+        self
     }
 
     /// Adds edits that mend it.

@@ -52,7 +52,8 @@ pub(super) fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
         }
     }
 
-    let mut merged = fold_groups(merged);
+    let choices = merged.iter().map(|finding| finding.groups.len()).max().unwrap_or(0);
+    let mut merged = (0..choices).fold(merged, fold_groups);
     let mut repeats = FxHashMap::default();
     for finding in &mut merged {
         let mut seen = FxHashSet::from_iter([finding.location.clone()]);
@@ -65,9 +66,9 @@ pub(super) fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
     merged
 }
 
-/// Puts each large group of findings into its first.
-fn fold_groups(findings: Vec<Finding>) -> Vec<Finding> {
-    let key = |finding: &Finding| Some((finding.rule.clone(), finding.severity, finding.group.clone()?));
+/// Puts each large group of findings into its first. `choice` says which of a finding's groups counts.
+fn fold_groups(findings: Vec<Finding>, choice: usize) -> Vec<Finding> {
+    let key = |finding: &Finding| Some((finding.rule.clone(), finding.severity, finding.groups.get(choice)?.clone()));
     let mut sizes = FxHashMap::default();
     findings.iter().filter_map(key).for_each(|key| *sizes.entry(key).or_insert(0) += 1);
 
@@ -81,6 +82,7 @@ fn fold_groups(findings: Vec<Finding>) -> Vec<Finding> {
                 continue;
             }
             finding.message += &format!("; there are {} more like it", sizes[&key] - 1);
+            finding.groups.clear();
             firsts.insert(key, folded.len());
         }
         folded.push(finding);
