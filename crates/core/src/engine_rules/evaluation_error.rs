@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use infralint_eval::{Evaluation, Project};
-use infralint_layout::Workspace;
+use infralint_layout::{Tier, Workspace};
 use infralint_module::ProblemKind;
 use infralint_scan::RepoPath;
 
@@ -16,16 +16,19 @@ impl Rule for EvaluationError {
     }
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
-        let is_sound = |evaluation: &&_| Evaluation::is_complete(evaluation) && evaluation.problems.is_empty();
         let working_roots: BTreeSet<_> =
-            project.deployed().map(|it| &**it).filter(is_sound).map(Evaluation::root).collect();
+            project.deployed().map(|it| &**it).filter(|it| is_sound(it)).map(Evaluation::root).collect();
         for (finding, evaluation) in super::problems(project, ProblemKind::Invalid) {
             let folder = finding.location.path().parent().unwrap_or_else(RepoPath::top);
             if project.snapshot().files_in(&folder).any(is_template) {
                 continue;
             }
-            let finding = finding.group(folder.as_str());
-            context.report(match evaluation.filter(|it| working_roots.contains(it.root()) && is_unfinished(it)) {
+            let copies = format!("{} {}", finding.location.text(), finding.message);
+            let finding = finding.group(folder.as_str()).group(copies);
+            let is_unused = |it: &&Evaluation| {
+                working_roots.contains(it.root()) && (is_unfinished(it) || is_among_spares(it, project))
+            };
+            context.report(match evaluation.filter(is_unused) {
                 Some(_) => {
                     finding.severity(Severity::Note).help("Fill in this workspace's settings before it is used.")
                 }
@@ -48,6 +51,21 @@ fn is_unfinished(evaluation: &Evaluation) -> bool {
     matches!(evaluation.deployment.workspace, Workspace::Named(_)) && messages.any(|message| Some(message) != first)
 }
 
+/// Boilerplate often lists more workspaces than a root has. That shows when several lower ones cannot be planned, while
+/// production and another lower one can.
+fn is_among_spares(evaluation: &Evaluation, project: &Project) -> bool {
+    if !matches!(evaluation.deployment.workspace, Workspace::Named(_)) || evaluation.tier() == Some(Tier::Production) {
+        return false;
+    }
+    let siblings = project.deployed().filter(|it| it.root() == evaluation.root());
+    let (sound, broken): (Vec<_>, Vec<_>) = siblings.partition(|it| is_sound(it));
+    broken.len() > 1 && sound.len() > 1 && sound.iter().any(|it| it.tier() == Some(Tier::Production))
+}
+
+fn is_sound(evaluation: &Evaluation) -> bool {
+    evaluation.is_complete() && evaluation.problems.is_empty()
+}
+
 const EXPLANATION: &str = "\
 `terraform validate` checks one folder without its inputs, so it misses a map key that only production lacks, a value \
 that fails its validation, or a reference that a refactoring left behind in a module. infralint evaluates every \
@@ -55,7 +73,8 @@ deployment with its own inputs.
 
 It stays quiet where the refusal is not certain: under an unknown condition or `count`, in a module with a file that \
 does not parse, on a file that a build step may write, and where a root variable with a blank default may be set by CI. \
-A workspace that lacks several settings, beside one that has them all, is taken to be unused and gets only a note.";
+A workspace that lacks several settings, beside one that has them all, is taken to be unused and gets only a note. \
+So are several lower workspaces that fail while production and another do not.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -112,5 +131,25 @@ output "zone" { value = local.own.zone } # <- note
         expect(EvaluationError, fixture);
         let one_lacking = fixture.replace("prod = {}", "prod = { size = 2 }").replacen("# <- note", "", 1);
         expect(EvaluationError, &one_lacking.replace("<- note", "<- error"));
+    }
+
+    #[test]
+    fn several_lower_workspaces_that_fail_beside_working_ones_get_notes() {
+        let fixture = r#"
+--- main.tf
+locals {
+  sizes = { dev = { cpus = 1 }, qa = {}, uat = {}, prod = { cpus = 4 } }
+  cpus  = local.sizes[terraform.workspace].cpus # <- note
+}
+"#;
+        expect(EvaluationError, fixture);
+        expect(EvaluationError, &fixture.replace("qa = {}, ", "").replace("<- note", "<- error"));
+        expect(EvaluationError, &fixture.replace("{ cpus = 4 }", "{}").replace("<- note", "<- error"));
+    }
+
+    #[test]
+    fn a_fault_copied_into_several_folders_is_one_finding() {
+        let root = |name, mark| format!("--- {name}/main.tf\noutput \"a\" {{ value = module.gone.id }} {mark}\n");
+        expect(EvaluationError, &[root("dev", "# <- 2 more like it"), root("prod", ""), root("qa", "")].concat());
     }
 }

@@ -1,7 +1,7 @@
 use infralint_eval::Project;
 use infralint_module::ProblemKind;
 
-use crate::{Context, Metadata, Rule, Severity};
+use crate::{Context, Finding, Metadata, Rule, Severity};
 
 pub(super) struct SyntaxError;
 
@@ -15,18 +15,32 @@ impl Rule for SyntaxError {
     }
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
-        super::report_problems(
-            project,
-            ProblemKind::Syntax,
-            "Mend the file. Until then, nothing that it declares is checked.",
-            context,
-        );
+        for (finding, _) in super::problems(project, ProblemKind::Syntax) {
+            context.report(match encrypted_by(finding.location.file.text()) {
+                Some(tool) => Finding { message: format!("this file is encrypted with {tool}"), ..finding }
+                    .severity(Severity::Note)
+                    .help("Decrypt it to have its contents checked."),
+                None => finding.help("Mend the file. Until then, nothing that it declares is checked."),
+            });
+        }
+    }
+}
+
+/// The tool that keeps a file encrypted in git. Whoever runs Terraform has the plain text.
+fn encrypted_by(text: &str) -> Option<&'static str> {
+    if text.starts_with("\0GITCRYPT\0") {
+        Some("git-crypt")
+    } else if text.starts_with("$ANSIBLE_VAULT;") {
+        Some("Ansible Vault")
+    } else {
+        (text.starts_with('{') && text.contains("\"ENC[") && text.contains("\"sops\"")).then_some("SOPS")
     }
 }
 
 const EXPLANATION: &str = "\
 Terraform stops at a file that does not parse. infralint goes on with the others, but withholds every finding that \
-rests on something being absent from that module, so one typo never looks like a mass deletion.";
+rests on something being absent from that module, so one typo never looks like a mass deletion. A file that is \
+encrypted with git-crypt, SOPS or Ansible Vault gets only a note.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -41,3 +55,16 @@ resource "aws_s3_bucket" "logs" {
   bucket = "acme-logs"
 }
 "#;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::expect;
+
+    #[test]
+    fn an_encrypted_file_gets_a_note() {
+        for text in ["\0GITCRYPT\0q7", "$ANSIBLE_VAULT;1.1;AES256", r#"{"data": "ENC[AES256_GCM]", "sops": {}}"#] {
+            expect(SyntaxError, &format!("{GOOD}variable \"key\" {{}}\n--- terraform.tfvars\n{text} # <- note\n"));
+        }
+    }
+}
