@@ -74,6 +74,7 @@ fn check_read(
         format!("this {what} `{name}` from another environment, so a change to either could break or expose the other"),
     )
     .severity(severity)
+    .group(format!("{} {name}", evaluation.environment()?))
     .help("Point it at this environment's own state. Move what several environments need to a shared root.");
     let finding = reader.into_iter().fold(finding, |finding, reader| finding.instance(evaluation, reader));
     let finding = culprit.into_iter().fold(finding, |finding, (setting, _)| finding.trail(setting));
@@ -295,6 +296,17 @@ size = 1
 --- prod.tfvars
 size = 2
 "#,
+        );
+    }
+
+    #[test]
+    fn many_reads_between_two_environments_are_one_finding() {
+        let read = |name, mark| format!("dependency \"{name}\" {{ config_path = \"../../prod/db\" }} {mark}\n");
+        let reads = [read("a", "# <- 2 more like it"), read("b", ""), read("c", "")].concat();
+        let source = "terraform { source = \"tfr:///acme/app/aws\" }\n";
+        expect(
+            CrossEnvironmentReference,
+            &format!("--- prod/db/terragrunt.hcl\n{source}--- dev/app/terragrunt.hcl\n{source}{reads}"),
         );
     }
 }

@@ -19,7 +19,7 @@ impl Rule for StateFileCommitted {
                 let location = SourceFile::new(path.clone(), "").at(Range::default());
                 let message =
                     "this state file holds every secret of its resources in plain text, and git would keep it";
-                context.report(Finding::new(location, message).help(
+                context.report(Finding::new(location, message).group("").help(
                     "Take it out with `git rm --cached` and add it to `.gitignore`. If it was ever pushed, rotate the \
                      secrets in it.",
                 ));
@@ -102,5 +102,14 @@ mod tests {
     #[test]
     fn a_file_named_as_a_state_needs_no_lineage() {
         expect(StateFileCommitted, &format!("{GOOD}--- old.tfstate\n{{\"version\": 4, \"resources\": []}} # <-"));
+    }
+
+    #[test]
+    fn many_files_are_one_finding() {
+        let file = |name, mark| format!("--- {name}.tfstate\n{{\"version\": 4, \"resources\": []}} {mark}\n");
+        expect(
+            StateFileCommitted,
+            &[file("a", "# <- 2 more like it"), file("b", ""), file("c", ""), GOOD.into()].concat(),
+        );
     }
 }
