@@ -65,6 +65,11 @@ impl<'a> Contents<'a> {
         has_remote_state(&self.survey.modules.load(self.folder))
     }
 
+    /// Whether it or any folder below it has one.
+    pub(crate) fn holds_remote_state(&self) -> bool {
+        self.survey.under(self.folder).any(|folder| has_remote_state(&self.survey.modules.load(folder)))
+    }
+
     /// Whether the two folders have at least half of their subfolders, module calls and resources in common.
     pub(crate) fn resembles(&self, other: &RepoPath) -> bool {
         let (ours, theirs) = (self.survey.parts(self.folder), self.survey.parts(other));

@@ -112,6 +112,7 @@ fn candidates(loaded: &[Arc<Module>], survey: &Survey, places: &FxHashMap<&RepoP
             has_legacy_caller: callers.iter().any(|caller| settings.is_legacy(caller)),
             is_unit,
             is_included: !is_unit && !units.is_empty() && has_unit_file(),
+            is_nested: module.folder.parent().is_some_and(|parent| places.contains_key(&parent)),
             is_root: false,
             place,
             callers,

@@ -26,6 +26,8 @@ pub(crate) struct Candidate {
     pub(crate) is_unit: bool,
     /// Whether it has a Terragrunt file that units only include, so that its own files are there to be copied.
     pub(crate) is_included: bool,
+    /// Whether the folder above it holds a module too.
+    pub(crate) is_nested: bool,
     pub(crate) is_root: bool,
 }
 
@@ -101,6 +103,10 @@ impl Candidate {
             return self.may_be_root() || is_alone || self.place.is_example || self.place.environment().is_some();
         }
         if folder.file_name().starts_with('.') && folder.parent().is_some_and(|parent| !parent.is_top()) {
+            return false;
+        }
+        // Without its neighbour's variables it cannot be planned, so it is a part that was left beside a root.
+        if self.is_nested && module.is_complete() && self.lacks_variables() {
             return false;
         }
         let needs_inputs = required_variables(module).next().is_some();

@@ -53,6 +53,9 @@ const LOWER: &[&str] = &[
 
 const SHARED: &[&str] = &["shared", "global", "common", "bootstrap"];
 
+/// Words that mean the shared tier only where an environment's name is expected.
+pub(crate) const MANAGEMENT: &[&str] = &["tools", "tooling", "mgmt", "management"];
+
 /// An environment's name inside a longer text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mention {
@@ -159,9 +162,11 @@ pub fn is_placeholder(text: &str) -> bool {
 /// The tier of a name that is known to be an environment's, for which fainter signs are enough.
 pub(crate) fn likely_tier(name: &str) -> Option<Tier> {
     let words = words::split(name);
-    match words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>()[..] {
+    let words = words.iter().map(|word| word.text.as_str()).filter(|word| !without_number(word).is_empty());
+    match words.collect::<Vec<_>>()[..] {
         [.., "non" | "pre", "live"] => Some(Tier::NonProduction),
         [.., "live"] | ["pro"] => Some(Tier::Production),
+        [only] if MANAGEMENT.contains(&only) => Some(Tier::Shared),
         [.., last] if LOWER.contains(&without_number(last)) => Some(Tier::NonProduction),
         _ => None,
     }

@@ -40,9 +40,23 @@ pub(crate) fn holds_examples(name: &str) -> bool {
         words[..],
         ["example" | "sample" | "samples" | "tests" | "testdata" | "fixture" | "e2e" | "terratest"]
             | [.., "examples" | "fixtures"]
-            | ["env" | "environment", "template"]
             | ["test", "data" | "fixture" | "cases"]
     )
+}
+
+/// Whether a folder is there to be copied, as `__env__`, `{{ name }}` and `environment-template` are.
+fn is_scaffold(name: &str) -> bool {
+    let is_enclosed = |open, close| name.strip_prefix(open).is_some_and(|rest: &str| rest.ends_with(close));
+    let words = words::split(name);
+    let words: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+    is_enclosed("__", "__")
+        || name.contains("{{")
+        || matches!(words[..], ["env" | "environment", "template"] | ["template", "env" | "environment"])
+}
+
+/// Whether a folder's name says that its code was put aside.
+fn is_shelved(name: &str) -> bool {
+    matches!(name.trim_start_matches(['_', '.']), "archived" | "attic" | "bak" | "bk" | "obsolete" | "unused")
 }
 
 /// One folder, with its name taken apart.
@@ -160,6 +174,9 @@ impl<'a> Family<'a> {
         if holds_examples(name) && !((member.words.len() > 1 || self.is_container) && contents.has_remote_state()) {
             return Some(Mark::Examples);
         }
+        if is_scaffold(name) || is_shelved(name) && !contents.holds_remote_state() {
+            return Some(Mark::Examples);
+        }
         if member.words.last().is_some_and(|word| word.text == "modules") || name == "module" {
             return Some(Mark::Library);
         }
@@ -211,7 +228,7 @@ impl<'a> Family<'a> {
         let word = match member.words.iter().find(|word| names::is_shared_word(&word.text)) {
             // `payments-common` is what the parts of one service share, not what environments share.
             Some(word) if word.text != "common" || member.words.len() == 1 => &word.text,
-            _ if matches!(&*name, "tools" | "tooling" | "mgmt" | "management") && is_beside_environments() => &name,
+            _ if names::MANAGEMENT.contains(&&*name) && is_beside_environments() => &name,
             _ => return None,
         };
         let environment = Environment { name: word.as_str().into(), tier: Some(Tier::Shared) };

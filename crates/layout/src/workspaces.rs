@@ -22,6 +22,9 @@ pub(crate) struct Listing {
     is_exhaustive: bool,
 }
 
+/// Code that tests for this many workspaces by name is taken to test for all that there are.
+const ROLL_CALL: usize = 3;
+
 static WORKSPACE: LazyLock<Finder> = LazyLock::new(|| Finder::new(".workspace"));
 
 /// Whether a module's own files read the workspace.
@@ -64,8 +67,14 @@ fn list_in(modules: &Modules, module: &Module) -> Listing {
     for answer in tables.iter().flatten() {
         *votes.entry(answer).or_default() += 1;
     }
-    let mut answers: Vec<&Answer> =
-        votes.into_iter().filter(|(_, count)| count * 2 >= tables.len()).map(|(answer, _)| answer).collect();
+    votes.retain(|_, count| *count * 2 >= tables.len());
+    // So does one that any table lacks, if the code tests for all the others by name and never for it.
+    let is_tested = |answer: &Answer| hints.iter().any(|hint| hint.workspace == answer.workspace);
+    let common: Vec<&Answer> = votes.iter().filter(|(_, count)| **count >= tables.len()).map(|(it, _)| *it).collect();
+    if common.len() >= ROLL_CALL && common.iter().all(|answer| is_tested(answer)) {
+        votes.retain(|answer, _| is_tested(answer));
+    }
+    let mut answers: Vec<&Answer> = votes.into_keys().collect();
     let is_exhaustive = !answers.is_empty();
     let reason = if is_exhaustive { "a key of a map indexed by the workspace" } else { "the code tests for it" };
     if !is_exhaustive {

@@ -25,6 +25,7 @@ fn paths_name_environments() {
         &[("ops/demo", "demo"), ("ops/prod", "prod"), ("ops/test", "test"), ("ops/tools", "tools")],
         &[("environments/billing", ""), ("environments/search", "")],
         &[("examples/prod", ""), ("test/fixtures/dev", ""), ("tests/staging", ""), ("env-template/qa", "")],
+        &[("envs/__name__/dev", ""), ("{{ project }}/prod", ""), ("archived/prod", "prod")],
         &[("bootstrap/state", "bootstrap"), ("global/dns", "global"), ("payments-common", "")],
         &[("accounts/alpaca", "alpaca"), ("accounts/dev", "dev"), ("accounts/prod", "prod")],
         &[("shop", "prod"), ("shop-staging", "staging")],
@@ -63,6 +64,11 @@ fn contents_confirm_names_and_give_tiers() {
                 &[("envs/poc/a.tf", ROOT), ("envs/pro/a.tf", ROOT), ("envs/qa/a.tf", ROOT)],
                 &["envs/poc poc non-production", "envs/pro pro production", "envs/qa qa non-production"],
             ),
+            (
+                "a var-file's name that hints at its tier",
+                &[("a.tf", ROOT), ("envs/live-2.tfvars", ""), ("envs/mgmt.tfvars", "")],
+                &[". live-2 production", ". mgmt shared"],
+            ),
             ("a familiar name keeps its tier", &[("prod/a.tf", &states("dev"))], &["prod prod production"]),
             ("an input confirms a word", &[("api-demo/a.tf", &states("demo"))], &["api-demo demo non-production"]),
             (
@@ -100,6 +106,12 @@ fn roots_are_told_from_modules() {
             ),
             ("only a provider", &[("a/main.tf", ROOT), ("common/aws.tf", "provider \"aws\" {}")], &["a"]),
             ("files to copy in", &[("a/main.tf", ROOT), ("a/.staging/main.tf", self_contained)], &["a"]),
+            (
+                "a part left beside a root",
+                &[("prod/main.tf", ROOT), ("prod/extra/main.tf", "output \"a\" {\n  value = var.a\n}\n")],
+                &["prod prod production"],
+            ),
+            ("code put aside", &[("attic/prod/main.tf", self_contained)], &["attic/prod"]),
             ("a var-file", &[("a/main.tf", MODULE), ("a/terraform.tfvars", "name = 1")], &["a"]),
             ("a provider in a library", &[("shared-modules/dns/main.tf", OTHER_ROOT)], &[]),
             ("a called provider", &[("main.tf", &calls("./dns")), ("dns/main.tf", OTHER_ROOT)], &["."]),

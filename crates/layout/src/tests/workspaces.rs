@@ -19,6 +19,14 @@ fn locals_list_workspaces() {
         (&["a = var.sizes[trimprefix(terraform.workspace, \"shop-\")]"], &["dev@shop-dev", "prod@shop-prod"]),
         (&["a = var.sizes[split(\"-\", terraform.workspace)[1]]"], &["dev@?", "prod@?"]),
         (&["a = { dev = \"s\" }[terraform.workspace]", "b = { s = 1, m = 2 }[local.a]"], &["dev@dev"]),
+        (
+            &[
+                "a = { dev = 1, qa = 1, prod = 2, spare = 1 }[terraform.workspace]",
+                "b = { dev = 1, qa = 1, prod = 2 }[terraform.workspace]",
+                "c = [terraform.workspace == \"dev\", terraform.workspace == \"qa\", terraform.workspace == \"prod\"]",
+            ],
+            &["dev@dev", "prod@prod", "qa@qa"],
+        ),
         (&["a = local.b[terraform.workspace]", "b = local.a"], &["@?"]),
         (&["a = \"shop-${terraform.workspace}\""], &["@?"]),
         (&["a = terraform.workspace == \"default\""], &["@default"]),
