@@ -29,9 +29,16 @@ pub(crate) fn is_protected(evaluation: &Evaluation, instance: &Instance) -> bool
 /// Whether an instance can be made again with no loss: a copy of another, or a table of Terraform's locks.
 pub(crate) fn is_disposable(instance: &Instance) -> bool {
     instance.get("hash_key").is_some_and(|key| key.as_str() == Some("LockID"))
+        || is_secondary(instance)
         || markers(instance.kind(), Purpose::Replica).iter().any(|marker| {
             instance.get(marker.attribute).is_some_and(|value| value.to_text().is_none_or(|text| marker.is_on(&text)))
         })
+}
+
+/// A cluster that joins a global one without a database of its own to bring.
+fn is_secondary(instance: &Instance) -> bool {
+    let is_set = |argument: &str| instance.get(argument).is_some();
+    is_set("global_cluster_identifier") && !is_set("master_username") && !is_set("snapshot_identifier")
 }
 
 /// What a deployment's Azure locks are on. A lock covers everything inside its scope.
@@ -105,7 +112,8 @@ fn name_at(instance: &Instance, argument: &str) -> Option<Arc<str>> {
     Some(name.to_text().unwrap_or_else(|| name.to_string().into()))
 }
 
-fn referenced<'a>(evaluation: &'a Evaluation, value: &Value) -> Vec<&'a Instance> {
+/// The instances from whose unknown attributes a value is computed.
+pub(crate) fn referenced<'a>(evaluation: &'a Evaluation, value: &Value) -> Vec<&'a Instance> {
     let instance = |symbol| match symbol {
         Symbol::Instance(address) => evaluation.instance(&address),
         _ => None,

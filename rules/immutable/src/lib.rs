@@ -1,5 +1,6 @@
 //! Rules on attributes that force replacement.
 
+mod contents;
 mod floating_immutable;
 mod forced_replacement;
 mod guards;

@@ -5,6 +5,7 @@ use infralint_core::plan::AttributeChange;
 use infralint_core::syntax::Name;
 use infralint_core::{Change, Config, Context, Finding, Metadata, Rule, Severity};
 
+use crate::contents::is_filled_by_code;
 use crate::guards::{is_disposable, is_guarded};
 use crate::immutables::immutables;
 use crate::parameters::{Parameter, parameter_of};
@@ -39,7 +40,9 @@ impl Rule for ParameterisedImmutable {
                 .help("Add `lifecycle { prevent_destroy = true }`, so that a mistyped value stops the plan.");
             let is_warning = !is_internal && is_pressing(evaluation, instance, &value);
             let severity = if is_warning { Severity::Warning } else { Severity::Note };
-            let finding = finding.severity(severity).group(evaluation.root().as_str());
+            // One root's resources take one decision, and so does one argument that is a setting everywhere.
+            let habit = format!("{} {path}", instance.kind());
+            let finding = finding.severity(severity).group(evaluation.root().as_str()).group(habit);
             context.report(finding.trail(&value).instance(evaluation, instance));
         }
     }
@@ -83,6 +86,17 @@ fn is_pressing(evaluation: &Evaluation, instance: &Instance, value: &Value) -> b
         && !value.symbols().iter().any(|symbol| matches!(symbol, Symbol::Input(_)))
         && !instance.address.is_symbolic()
         && (evaluation.environment().is_some() || is_in_var_file())
+        && !is_looked_up(evaluation, instance, value)
+        && !is_filled_by_code(evaluation, instance)
+}
+
+/// Whether a value comes by way of a data source. A mistyped name finds nothing there, which stops the plan.
+fn is_looked_up(evaluation: &Evaluation, instance: &Instance, value: &Value) -> bool {
+    value.origin().hops().iter().any(|hop| {
+        matches!(hop.kind, HopKind::Attribute(_))
+            && !instance.section.location().contains(&hop.location)
+            && evaluation.data.iter().any(|source| source.section.location().contains(&hop.location))
+    })
 }
 
 /// The unset variable that has taken the place of a known, immutable value.
@@ -109,8 +123,8 @@ not looking at the resource. A guard turns that plan into an error.
 The rule covers stateful resources and networks in production, in shared roots and in roots with no environment. It stays \
 quiet under `prevent_destroy`, deletion protection, an Azure lock or `ignore_changes`; where a validation pins the value; and \
 on variables that only name the environment, region or project, or list the keys of a `for_each`. It is only a note for \
-queues and caches, for a variable with no committed value, for a constant that code shared by all environments passes \
-to a module, and in a root with no environment unless a var-file sets it.
+queues, caches and what Terraform itself fills, for a variable with no committed value or one that a data source looks \
+up, for a constant that code shared by all environments passes to a module, and in a root with no environment unless a var-file sets it.
 
 With `--base` it also fires, guarded or not, when a known value is replaced by a variable that nothing in the repository \
 sets, since nobody can then see in review whether the value is still the same.";
@@ -260,5 +274,29 @@ resource "aws_dynamodb_table" "main" { # <- anything but "sku"
 }
 "#;
         expect(ParameterisedImmutable, fixture);
+    }
+
+    #[test]
+    fn a_name_that_is_looked_up_is_only_a_note() {
+        let body = r#"
+data "azurerm_resource_group" "main" { name = var.setting }
+resource "azurerm_storage_account" "main" { resource_group_name = data.azurerm_resource_group.main.name } # <- note
+"#;
+        expect(ParameterisedImmutable, &in_production(body));
+    }
+
+    #[test]
+    fn a_secret_that_terraform_would_write_again_is_only_a_note() {
+        let body = r#"
+resource "random_password" "main" {}
+resource "aws_secretsmanager_secret" "main" { name = var.setting } # <- note
+resource "aws_secretsmanager_secret_version" "main" {
+  secret_id     = aws_secretsmanager_secret.main.id
+  secret_string = random_password.main.result
+}
+"#;
+        expect(ParameterisedImmutable, &in_production(body));
+        let set_by_hand = body.replace("random_password.main.result", "\"changeme\"").replace("<- note", "<- warning");
+        expect(ParameterisedImmutable, &in_production(&set_by_hand));
     }
 }

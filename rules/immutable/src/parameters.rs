@@ -116,9 +116,11 @@ impl<'a> Variable<'a> {
         let is_root_shared =
             matches!(deployment.workspace, Workspace::Named(_)) || deployment.module.as_ref() != Some(&deployment.root);
         let origin = self.value.origin();
+        let hops = origin.hops();
         (self.depth > 1 || self.depth == 1 && is_root_shared)
-            && origin.hops().iter().any(|hop| matches!(hop.kind, HopKind::Argument(_)))
+            && hops.iter().any(|hop| matches!(hop.kind, HopKind::Argument(_)))
             && origin.selectors().is_empty()
+            && !hops.iter().any(chooses_by_workspace)
     }
 
     /// Whether it is an object from which these hops take only entries such as `application` or `region`.
@@ -136,6 +138,12 @@ impl<'a> Variable<'a> {
         let mut validations = self.section.sections_of("validation");
         validations.any(|validation| validation.argument("condition").is_some_and(|condition| pins(condition.expr())))
     }
+}
+
+/// The workspace is written nowhere, so a choice that it makes leaves no selector on the value's way.
+fn chooses_by_workspace(hop: &Hop) -> bool {
+    let text = hop.location.text();
+    text.match_indices("terraform.workspace").any(|(at, _)| !text[..at].ends_with("${"))
 }
 
 /// Whether a condition holds the variable to one value, or to listed ones.

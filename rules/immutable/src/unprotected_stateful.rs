@@ -4,14 +4,27 @@ use infralint_core::expr::Value;
 use infralint_core::scan::Location;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 
+use crate::contents::is_filled_by_code;
 use crate::guards::{is_disposable, is_guarded, is_protected};
 use crate::production::counts_as_production;
 
 /// Types whose data lies in databases that are resources of their own.
 const HOSTS: [&str; 3] = ["azurerm_mssql_server", "azurerm_sql_server", "google_spanner_instance"];
 
-const SCRATCH: [&str; 10] =
-    ["build", "cache", "caches", "cloudbuild", "function", "functions", "lambda", "scratch", "temp", "tmp"];
+const SCRATCH: [&str; 12] = [
+    "build",
+    "cache",
+    "caches",
+    "cloudbuild",
+    "codebuild",
+    "codepipeline",
+    "function",
+    "functions",
+    "lambda",
+    "scratch",
+    "temp",
+    "tmp",
+];
 
 /// Checkov's checks for the deletion protection of RDS clusters and instances.
 const WAIVERS: [&str; 2] = ["checkov:skip=CKV_AWS_139", "checkov:skip=CKV_AWS_293"];
@@ -33,17 +46,18 @@ impl Rule for UnprotectedStateful {
         for instance in &evaluation.instances {
             let finding = match role(instance.kind()) {
                 Some(Role::Database) if holds_records(instance) && !is_guarded(evaluation, instance) => {
-                    // Copies of one block in several folders take one decision.
-                    Some(database(instance).group(instance.address.resource.to_string()))
+                    Some(database(instance))
                 }
                 Some(Role::Bucket) if !is_scratch(instance) => {
-                    let finding = bucket(instance).filter(|_| !is_protected(evaluation, instance));
-                    finding.map(|finding| finding.group(evaluation.root().as_str()))
+                    bucket(instance).filter(|_| !is_protected(evaluation, instance))
                 }
                 _ => None,
             };
             if let Some(finding) = finding {
-                let is_certain = !instance.address.is_symbolic() && !is_waived(instance);
+                let is_certain =
+                    !instance.address.is_symbolic() && !is_waived(instance) && !is_filled_by_code(evaluation, instance);
+                // One root's stores take one decision, and so do the copies of one block in several roots.
+                let finding = finding.group(evaluation.root().as_str()).group(instance.address.resource.to_string());
                 context.report(finding.instance(evaluation, instance).certain(is_certain));
             }
         }
@@ -116,7 +130,7 @@ Azure lock. A bucket refuses to be deleted while it holds objects, unless `force
 The rule covers production, shared roots and roots with no environment, each with its own inputs. It stays quiet where the \
 provider protects by default or the setting is unknown, and on replicas, lock tables, tables whose items expire, and \
 buckets labelled as caches or as holding builds. A database whose block tells Checkov to skip the same check gets only a \
-note.";
+note, and so does a table whose items Terraform writes.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -158,6 +172,7 @@ resource "aws_rds_cluster" "main" { skip_final_snapshot = true } # <- with no fi
 resource "google_sql_database_instance" "main" {
   deletion_protection = false # <- Set `deletion_protection = true`
 }
+--- prod/reports/main.tf
 resource "azurerm_postgresql_flexible_server" "main" {} # <- azurerm_management_lock
 resource "aws_db_instance" "waived" { # <- note
   #checkov:skip=CKV_AWS_293: restored from a dump every night
@@ -177,6 +192,7 @@ resource "google_storage_bucket" "main" {
 variable "protected" {}
 resource "aws_db_instance" "unknown" { deletion_protection = var.protected }
 resource "aws_db_instance" "replica" { replicate_source_db = aws_db_instance.unknown.arn }
+resource "aws_rds_cluster" "secondary" { global_cluster_identifier = "orders" }
 resource "aws_dynamodb_table" "locks" { hash_key = "LockID" }
 resource "aws_s3_bucket" "plain" {}
 resource "google_firestore_database" "abandoned_by_default" {}
@@ -187,6 +203,28 @@ resource "azurerm_mssql_database" "main" { server_id = azurerm_mssql_server.main
 resource "azurerm_management_lock" "main" { scope = azurerm_mssql_server.main.id }
 --- dev/main.tf
 resource "aws_db_instance" "main" {}
+"#;
+        expect(UnprotectedStateful, fixture);
+    }
+
+    #[test]
+    fn the_stores_of_one_root_are_one_finding() {
+        let fixture = r#"
+--- prod/main.tf
+resource "aws_db_instance" "orders" {} # <- 2 more like it
+resource "aws_db_instance" "users" {}
+resource "aws_s3_bucket" "invoices" { force_destroy = true }
+"#;
+        expect(UnprotectedStateful, fixture);
+    }
+
+    #[test]
+    fn a_table_that_terraform_fills_gets_a_note() {
+        let fixture = r#"
+--- prod/main.tf
+resource "aws_dynamodb_table" "orders" { name = "orders" } # <- warning
+resource "aws_dynamodb_table" "countries" { name = "countries" } # <- note
+resource "aws_dynamodb_table_item" "norway" { table_name = aws_dynamodb_table.countries.name }
 "#;
         expect(UnprotectedStateful, fixture);
     }
