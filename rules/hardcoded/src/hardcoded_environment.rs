@@ -81,12 +81,17 @@ fn judge(block: &[&Fixed<'_>], words: &Words, environments: &BTreeSet<&&Name>) -
         used.consumer.name()
     );
     let finding = Finding::new(mention.location.clone(), message)
-        .help("Build the value from the variable that holds the environment's name, or take it as an input.");
+        .help("Build the value from the variable that holds the environment's name, or take it as an input.")
+        .group(mention.token);
     let finding =
         others.iter().fold(finding, |finding, (_, _, other)| finding.related(other.location.clone(), "and here"));
     // A link in a dashboard or an API's description is as often documentation as configuration.
     let is_link = mention.token.starts_with("http") && !is_module_file(mention.location.path());
-    Some(literal.cite(finding).certain(!is_link))
+    // A name with no tier, such as `manager`, may be no more than a word.
+    let has_tier = (literal.reach.evaluations.iter())
+        .any(|evaluation| evaluation.environment() == Some(environment) && evaluation.tier().is_some());
+    let is_certain = !is_link && (has_tier || tier_of(environment).is_some());
+    Some(literal.cite(finding).certain(is_certain))
 }
 
 /// Whether to look for an environment in a literal: the module's own, and the usual ones that the project has elsewhere.
@@ -177,7 +182,8 @@ it: staging's alarm watches production's metric, or production logs under a deve
 unnoticed.
 
 The rule reads names, paths, ARNs, tags and environment variables, in heredocs and template files too. A root with a \
-var-file or workspace for each environment counts as a module. A web link in a template file is only a note.
+var-file or workspace for each environment counts as a module. A web link in a template file is only a note, and so is \
+an unfamiliar name that has no tier.
 
 It stays quiet when a condition, a lookup table or `count` chooses by environment; on descriptions and comments; on blocks \
 that list several environments, or whose label says which one is meant; and on other uses of the words, such as \
@@ -354,5 +360,36 @@ terraform { source = "git::https://example.com/infra.git//modules/app?ref=v1" }
 resource "aws_sqs_queue" "main" { name = "jobs-prod" } # <-
 "#;
         expect(HardcodedEnvironment, fixture);
+    }
+
+    #[test]
+    fn a_name_is_read_across_its_interpolations() {
+        let body = r#"
+variable "accounts" {}
+variable "region" { default = "eu-west-1" }
+resource "aws_iam_policy" "layers" { policy = "arn:aws:s3:::prod-${var.region}-starport-layer-bucket/*" }
+resource "aws_iam_policy" "other" { policy = "arn:aws:iam::${var.accounts["audit"]}:role/prod-reader" }
+resource "aws_iam_policy" "own" { policy = "arn:aws:iam::${var.accounts[var.environment]}:role/prod-reader" } # <-
+resource "aws_cloudwatch_dashboard" "main" { dashboard_body = "[Orders](https://shop.org/${var.region}/orders-prod)" }"#;
+        expect(HardcodedEnvironment, &deployed_twice(body));
+    }
+
+    #[test]
+    fn a_name_with_no_tier_is_only_a_note() {
+        let fixture = r#"
+--- main.tf
+locals { size = { prod = 3, manager = 1 }[terraform.workspace] }
+resource "aws_iam_user" "main" { name = "release-manager" } # <- note
+"#;
+        expect(HardcodedEnvironment, fixture);
+    }
+
+    #[test]
+    fn one_name_in_many_blocks_is_one_finding() {
+        let body = r#"
+resource "aws_ecs_service" "api" { cluster = "shop-prod" } # <- 2 more like it
+resource "aws_ecs_service" "web" { cluster = "shop-prod" }
+resource "aws_ecs_service" "jobs" { cluster = "shop-prod" }"#;
+        expect(HardcodedEnvironment, &deployed_twice(body));
     }
 }

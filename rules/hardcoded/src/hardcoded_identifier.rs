@@ -64,7 +64,8 @@ fn finding(places: &[(&Fixed<'_>, Identifier)]) -> Finding {
     let (argument, block) = (literal.first().argument(), literal.first().consumer.name());
     let message = format!("`{argument}` of `{block}` is tied to one {} wherever this module is deployed", id.noun);
     let finding = Finding::new(id.location.clone(), message)
-        .help("Take the id as a variable that each environment sets, or look it up with a data source.");
+        .help("Take the id as a variable that each environment sets, or look it up with a data source.")
+        .group(id.location.text());
     literal.cite(places.iter().fold(finding, |finding, (_, other)| finding.related(other.location.clone(), "and here")))
 }
 

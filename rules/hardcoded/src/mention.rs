@@ -35,11 +35,14 @@ static IDIOM: LazyLock<Pattern> = LazyLock::new(|| {
     Pattern::new(concat!(
         r"/dev/(\./|null|zero|u?random|std|tty|pts|shm|fd|tcp|udp|log$|kmsg|console|disk|mapper|loop|net/|fuse|kvm|root",
         r"|(xv|[shv])d([a-z]{1,2}\d*)?\b|nvme|md\d|nvidia|dm-)|\.dev([/:]|$)|\bdev\.(azure|mysql)\.com",
-        r"|^(lib|python|ruby|php|postgresql|zlib|musl)[\w.+-]*-dev(el)?$|dev(ops|tools|box|center|test)|letsencrypt|starport-layer|birdwatcher",
+        r"|^(lib|python|ruby|php|postgresql|zlib|musl)[\w.+-]*-dev(el)?$|dev(ops|tools|box|center|test)|letsencrypt",
         r"|refs/(heads|tags)/",
         r"|^(serviceAccount:service)?-?\d*@.*\.gserviceaccount\.com|^arn:aws:iam::\d{12}:|(?-i:^[A-Z0-9_-]+$)",
     ))
 });
+
+/// Amazon's own buckets, whose names hold a region and so are often written around an interpolation.
+static AMAZON_BUCKET: LazyLock<Pattern> = LazyLock::new(|| Pattern::new("starport-layer|birdwatcher"));
 
 /// The most that Azure allows in a name without separators.
 const LONGEST_NAME: usize = 50;
@@ -70,12 +73,15 @@ fn mention_at<'a>(literal: &'a Location, word: Range<usize>, environment: &str) 
     let around = token_around(source, &word);
     let (spelling, token) = (&source[word.clone()], &source[around.clone()]);
     let is_distinctive = is_distinctive(spelling, environment);
+    let (line, in_line) = line_around(literal, start + word.start);
     let is_option = token.starts_with('-') && source[..around.start].ends_with(char::is_whitespace);
     if token != spelling
         && (!is_distinctive
             || is_option
             || IDIOM.is_match(token)
+            || is_foreign(line, in_line)
             || is_aside(source, word.start)
+            || is_link_target(&line[..in_line])
             || is_compared(source, word.start))
     {
         return None;
@@ -170,15 +176,33 @@ fn key_of(literal: &Location, token: Range<usize>) -> Option<(&str, bool)> {
     Some((holder.name, holder.value == token))
 }
 
-/// Whether a place is in a comment of a script, a query or an XML document, or is the target of a Markdown link.
+/// Whether a place is in a comment of a script, a query or an XML document.
 fn is_aside(source: &str, at: usize) -> bool {
     let before = &source[..at];
     let line = before.rsplit('\n').next().unwrap_or_default().trim_start();
-    let is_open = |opening: &str, closing: &str| before.rfind(opening) > before.rfind(closing);
     ["#", "// ", "-- "].iter().any(|sign| line.starts_with(sign))
         || [" # ", " -- "].iter().any(|sign| line.contains(sign))
-        || is_open("<!--", "-->")
-        || is_open("](", ")")
+        || before.rfind("<!--") > before.rfind("-->")
+}
+
+/// Whether a text ends inside the target of a Markdown link.
+fn is_link_target(before: &str) -> bool {
+    before.rfind("](") > before.rfind(')')
+}
+
+/// The line of a file that holds a place, and the place within it. A literal ends at an interpolation; its line does not.
+fn line_around(literal: &Location, at: usize) -> (&str, usize) {
+    let line = literal.file.line(literal.file.position(at as u32).line);
+    (&literal.file.text()[line.bytes()], at - line.start as usize)
+}
+
+/// Whether the whole name at a place, with its interpolations, is someone else's: Amazon's, or that of a role in an
+/// account which is picked by a fixed key, as in `arn:aws:iam::${local.accounts["audit"]}:role/prod-reader`.
+fn is_foreign(line: &str, at: usize) -> bool {
+    let start = line[..at].rfind([' ', ',']).map_or(0, |space| space + 1);
+    let end = line[at..].find([' ', ',']).map_or(line.len(), |space| at + space);
+    let account = line[start..at].rsplit_once("arn:aws:iam::").and_then(|(_, rest)| rest.split_once(':'));
+    AMAZON_BUCKET.is_match(&line[start..end]) || account.is_some_and(|(account, _)| account.ends_with("\"]}"))
 }
 
 /// Whether a place is in a pattern against which a script or a workflow tests some other text.
