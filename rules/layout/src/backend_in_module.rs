@@ -21,7 +21,8 @@ impl Rule for BackendInModule {
                 "Terraform ignores the backend of a called module, whose resources go into its caller's state";
             let finding = Finding::new(backend.header(), message)
                 .help("Move the block to the root. If this folder is applied by itself too, split out a module.")
-                .related(call, "the module is called here");
+                .related(call, "the module is called here")
+                .group("");
             context.report(finding);
         }
     }

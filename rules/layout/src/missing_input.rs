@@ -25,7 +25,8 @@ impl Rule for MissingInput {
             let names: Vec<_> = omitted.iter().map(|(name, _)| format!("`{name}`")).collect();
             let message = format!("this call does not set {}, so Terraform refuses it", names.join(", "));
             let finding = Finding::new(call.section.header(), message)
-                .help("Pass a value here, or give the variable a default that is safe in every environment.");
+                .help("Pass a value here, or give the variable a default that is safe in every environment.")
+                .group(module.folder.as_str());
             let finding = (omitted.iter())
                 .fold(finding, |finding, (_, variable)| finding.related(variable.header(), "this has no default"));
             context.report(calls::in_environments_of(call, project, finding));
@@ -74,5 +75,11 @@ mod tests {
         let fixture = BAD.replace("prod/main.tf", "modules/app/main.tf").replace("../modules/db", "../db");
         let fixture = format!("{fixture}--- dev/main.tf\nmodule \"app\" {{ source = \"../modules/app\" }}");
         assert!(expect(MissingInput, &fixture)[0].environments.contains("dev"));
+    }
+
+    #[test]
+    fn the_callers_of_one_module_are_one_finding() {
+        let caller = |name| format!("--- {name}/main.tf\nmodule \"db\" {{ source = \"../modules/db\" }}\n");
+        expect(MissingInput, &[BAD.replace("`size`", "2 more like it"), caller("qa"), caller("uat")].concat());
     }
 }

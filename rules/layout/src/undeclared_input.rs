@@ -83,7 +83,8 @@ fn check_var_files(project: &Project, context: &mut Context<'_>) {
         let (name, first, _) = &keys[0];
         let more = if keys.len() > 1 { format!(" and {} more", keys.len() - 1) } else { String::new() };
         let message = format!("`{root}` has no variable for `{name}`{more}, so setting it has no effect");
-        let finding = Finding::new(first.clone(), message).help("Remove what is left over, or declare the variable.");
+        let finding =
+            Finding::new(first.clone(), message).help("Remove what is left over, or declare the variable.").group("");
         context.report(keys.iter().fold(finding, |finding, (_, key, reader)| {
             finding.related(key.clone(), "this has no variable either").environment(reader)
         }));
@@ -111,7 +112,7 @@ var-file then gives production the size, or the lack of protection, that was mea
 a variable is refused outright, so that is an error.
 
 A key is fine if any root that reads the file declares it. Keys that resemble no variable are left over from a removed \
-one, and are reported together, once for each root.";
+one, and are reported together, once for each root or, from three roots on, once in all.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -171,5 +172,15 @@ replicas = 1
 size     = 2
 "#;
         expect(UndeclaredInput, fixture);
+    }
+
+    #[test]
+    fn the_leftovers_of_many_roots_are_one_finding() {
+        let root = |name, mark| {
+            format!(
+                "--- {name}/main.tf\noutput \"a\" {{ value = 1 }}\nvariable \"size\" {{}}\n--- {name}/terraform.tfvars\ncolour = 1 {mark}\n"
+            )
+        };
+        expect(UndeclaredInput, &[root("a", "# <- 2 more like it"), root("b", ""), root("c", "")].concat());
     }
 }
