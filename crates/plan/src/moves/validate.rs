@@ -30,11 +30,10 @@ pub(crate) fn refusals(statements: &[Statement], configuration: &Configuration, 
         for (module, above) in instances.get(&path::blocks(&statement.from[..*depth])).into_iter().flatten() {
             let [source, destination] = [&statement.from, &statement.to].map(|end| [above, &end[*depth..]].concat());
             let declared = configuration.block(&source).filter(|_| {
-                written.is_whole()
-                    || match from.within(module) {
-                        Endpoint::Module(address) => head.module(&address).is_some(),
-                        Endpoint::Resource(address) => head.instance(&address).is_some(),
-                    }
+                let from = from.within(module);
+                // A whole block counts even without instances, but only in a module instance that exists.
+                let is_housed = || head.module(&from.callers().iter().cloned().collect()).is_some();
+                if written.is_whole() { is_housed() } else { head.has(&from) }
             });
             refusals.extend(declared.map(|block| {
                 let message = format!("`{from}` is moved to `{to}`, but is still declared");
