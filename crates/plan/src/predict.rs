@@ -53,8 +53,8 @@ fn filled(mut plan: Plan, project: &Project, before: Before<'_>, applied: &[Stat
     plan.errors = configuration_errors(&head);
     if let Some(base) = plan.base.as_ref().filter(|_| head.is_complete()) {
         // The base is taken to be applied, so what seems wrong there too must be settled by inputs from elsewhere.
-        let known: FxHashSet<_> =
-            base.problems.iter().filter(|it| it.kind == ProblemKind::Invalid).map(|it| &it.message).collect();
+        let invalid = base.problems.iter().filter(|it| it.kind == ProblemKind::Invalid).map(|it| it.message.clone());
+        let known: FxHashSet<_> = invalid.chain(misfit_calls(base).map(|it| it.message)).collect();
         plan.errors.retain(|error| !known.contains(&error.message));
     }
 
@@ -62,7 +62,7 @@ fn filled(mut plan: Plan, project: &Project, before: Before<'_>, applied: &[Stat
         // The provider is only asked about a change of type when the state has such an object.
         let is_met = |refusal: &Refusal| refusal.kind != RefusalKind::UnrelatedType || outcome.changes_a_type;
         plan.errors.extend(crate::refusals(project, &head).into_iter().filter(is_met));
-        plan.errors.extend(outcome.protected);
+        plan.errors.extend(outcome.refusals);
     } else {
         plan.changes.retain(|change| {
             change.is_certain
@@ -96,5 +96,22 @@ fn configuration_errors(head: &Evaluation) -> Vec<Refusal> {
     let missing = (unreadable.filter_map(|module| Some(module.call.as_ref()?.source_location())))
         .filter(|source| head.problems.iter().all(|problem| problem.location != *source))
         .map(|source| refusal(source, "this module's folder is missing or holds no Terraform files".to_owned()));
-    problems.chain(missing).collect()
+    problems.chain(missing).chain(misfit_calls(head)).collect()
+}
+
+/// The arguments that calls give in vain, and the required ones that they omit.
+fn misfit_calls(evaluation: &Evaluation) -> impl Iterator<Item = Refusal> {
+    let calls = evaluation.modules.iter().filter_map(|it| Some((it.call.as_ref()?, it.module.as_ref()?)));
+    calls.filter(|(_, module)| module.is_complete()).flat_map(|(call, module)| {
+        let refusal = move |location, fault: String| {
+            let message = format!("`module.{}` {fault}", call.section.block().labels.join("."));
+            Refusal::new(RefusalKind::Configuration, location, message)
+        };
+        let undeclared = (call.inputs().filter(|argument| !module.variables.contains_key(argument.name())))
+            .map(move |argument| refusal(argument.location(), format!("has no variable `{}`", argument.name())));
+        let omitted = (module.variables.iter())
+            .filter(|(name, variable)| variable.argument("default").or(call.section.argument(name)).is_none())
+            .map(move |(name, _)| refusal(call.section.header(), format!("does not set `{name}`")));
+        undeclared.chain(omitted)
+    })
 }

@@ -53,7 +53,9 @@ pub enum RefusalKind {
     ImportTargetMissing,
     /// `prevent_destroy` forbids a planned delete or replacement.
     PreventDestroy,
-    /// A file does not parse, a module is missing, or an expression is invalid.
+    /// A `for_each` needs keys that only the apply would give.
+    UnknownKeys,
+    /// A file does not parse, a module is missing or is called wrongly, or an expression is invalid.
     Configuration,
 }
 

@@ -42,7 +42,7 @@ pub fn naming(kind: &str) -> Option<&'static Naming> {
     NAMES.get(kind).first()
 }
 
-/// The argument whose value `id` takes, as `bucket` for `aws_s3_bucket`.
+/// The attribute whose value `id` takes, as `bucket` for `aws_s3_bucket`.
 pub fn id_attribute(kind: &str) -> Option<&'static str> {
     IDS.get(kind).first().copied()
 }

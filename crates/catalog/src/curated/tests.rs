@@ -42,7 +42,12 @@ fn every_curated_type_and_argument_is_in_a_generated_schema() {
     let mut faults = Vec::new();
     find_unknown(ROLES, &mut faults, |_| Vec::new());
     find_unknown(MOVES, &mut faults, |_| Vec::new());
-    find_unknown(IDS, &mut faults, |row| owned(id_attribute(row.kind)));
+    find_unknown(IDS, &mut faults, |row| {
+        let is_computed = |name: &&str| {
+            resource(row.kind, None).and_then(|it| it.attribute(name)).is_some_and(|it| it.is_computed_only())
+        };
+        owned(id_attribute(row.kind).filter(|name| !is_computed(name)))
+    });
     find_unknown(ARGUMENTS, &mut faults, |row| owned(row.words.iter().filter_map(|word| word.split('=').next())));
     find_unknown(NAMES, &mut faults, |row| {
         let naming = naming(row.kind).unwrap();

@@ -69,6 +69,9 @@ impl Pair<'_> {
         };
         let first = changes.len();
         self.differ.report(path, &before, &after, self.forces(attribute, &before, &after), &compare, changes);
+        if changes.len() == first && spellings::is_only_recorded(self.schema.kind(), path, old, new) {
+            changes.push(change(path, old, new, Verdict::Different, Replacement::No));
+        }
 
         // A state also has the marks that providers and references bring.
         let may_be_marked_anyway = attribute.is_sensitive || self.is_recorded() && !new.has_sensitive();

@@ -11,6 +11,7 @@ pub(super) fn canonical(kind: &str, path: &str, value: Value) -> Value {
     let canonical = match (kind.split('_').next().unwrap_or(kind), name) {
         ("azurerm", "location") => respelt(|text| text.replace(' ', "").to_lowercase()),
         ("aws", "name") if kind.starts_with("aws_route53_") => respelt(|text| text.trim_end_matches('.').to_owned()),
+        ("aws", "engine") if kind == "aws_db_instance" => respelt(str::to_lowercase),
         ("aws", "cidr_blocks" | "ipv6_cidr_blocks" | "prefix_list_ids") if kind == "aws_security_group" => {
             value.convert(&Type::set(Type::String)).ok()
         }
@@ -23,6 +24,11 @@ pub(super) fn canonical(kind: &str, path: &str, value: Value) -> Value {
         _ => None,
     };
     canonical.unwrap_or(value)
+}
+
+/// Whether the state is updated though nothing changes, as when a `keepers` gains a null entry.
+pub(super) fn is_only_recorded(kind: &str, path: &str, old: &Value, new: &Value) -> bool {
+    kind.starts_with("random_") && path == "keepers" && old.len() != new.len()
 }
 
 /// Whether two values name one network or subnetwork of Google's, which takes a name, an id or a link for it.

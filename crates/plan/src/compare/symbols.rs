@@ -165,13 +165,16 @@ pub(crate) fn attribute_read(term: &Term) -> Option<(&InstanceAddress, &str)> {
     }
 }
 
-/// The value of an attribute that is not configured, if it only repeats an argument, a default or the provider's block.
+/// The value of an attribute that is not configured, if it only repeats another, a default or the provider's block.
 fn echoed(instance: &Instance, name: &str) -> Option<Value> {
     let argument = match (instance.kind(), name) {
         _ if instance.address.resource.mode == Mode::Data => return inherited::reported(instance, name),
         _ if instance.address.is_symbolic() => return None,
         ("terraform_data", "output") => "input",
         (kind, "id") => infralint_catalog::id_attribute(kind)?,
+        (kind, _) if infralint_catalog::id_attribute(kind) == Some(name) && is_computed_only(instance, name) => {
+            return Value::open_object(Symbol::Instance(instance.address.clone()), Value::object([])).get("id");
+        }
         _ => name,
     };
     if instance.lifecycle.ignored.covers(argument) {
@@ -182,6 +185,11 @@ fn echoed(instance: &Instance, name: &str) -> Option<Value> {
         Some(value) => Some(value).filter(|_| argument != name),
         None => attribute.default.as_ref().map(Value::from_json),
     }
+}
+
+fn is_computed_only(instance: &Instance, name: &str) -> bool {
+    let schema = infralint_catalog::resource(instance.kind(), instance.provider_major);
+    schema.and_then(|schema| schema.attribute(name)).is_some_and(|attribute| attribute.is_computed_only())
 }
 
 fn renamed(address: &InstanceAddress, renames: &Renames) -> InstanceAddress {

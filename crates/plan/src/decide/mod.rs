@@ -53,8 +53,8 @@ pub(crate) struct Subject<'a> {
 pub(crate) struct Outcome {
     pub(crate) changes: Vec<Change>,
     pub(crate) renames: Renames,
-    /// The deletes and replacements that `prevent_destroy` forbids.
-    pub(crate) protected: Vec<Refusal>,
+    /// What Terraform would refuse because of those changes.
+    pub(crate) refusals: Vec<Refusal>,
     /// Whether a move gives some object another type.
     pub(crate) changes_a_type: bool,
 }
@@ -97,8 +97,9 @@ impl<'a> Subject<'a> {
         }
         let kind = |path| path::resource(path).map(|resource| &resource.kind);
         let changes_a_type = self.placement.objects.iter().any(|(path, placed)| kind(path) != kind(&placed.origin));
-        let protected = changes.iter().filter_map(|change| self.protection(change)).collect();
-        Outcome { changes, renames, protected, changes_a_type }
+        let protected = changes.iter().filter_map(|change| self.protection(change));
+        let refusals = protected.chain(repetition::unknown_keys(self.head, &changes)).collect();
+        Outcome { changes, renames, refusals, changes_a_type }
     }
 
     fn renames(&self) -> Renames {

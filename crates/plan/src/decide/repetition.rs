@@ -1,17 +1,17 @@
 //! What `count` and `for_each` have to do with an object's fate.
 
 use infralint_address::{Endpoint, InstanceAddress, Key, ModuleAddress, ResourceName};
-use infralint_eval::{Evaluation, Instance};
+use infralint_eval::{Evaluation, Instance, Repetition};
 use infralint_expr::{Term, Value};
 use infralint_module::Section;
 use infralint_scan::Location;
 
 use super::Round;
-use crate::compare::{includes, keys};
+use crate::compare::{attribute_read, includes, keys};
 use crate::moves::Placed;
 use crate::object::Object;
 use crate::path::{self, Keys, Step};
-use crate::{Verdict, blame};
+use crate::{Action, Change, Refusal, RefusalKind, Verdict, blame};
 
 impl<'a> Round<'a> {
     /// The head's instances of one block.
@@ -58,6 +58,28 @@ impl<'a> Round<'a> {
             .base
             .is_some_and(|base| unknown_repetitions(base, object).iter().all(|(count, _)| is_switch(count)))
     }
+}
+
+/// Each `for_each` over a set that holds the identifier of an object which `changes`, in address order, would make.
+pub(super) fn unknown_keys(head: &Evaluation, changes: &[Change]) -> Vec<Refusal> {
+    let made_later = |key: Value| {
+        let (address, "id" | "arn") = attribute_read(key.as_unknown()?.term())? else { return None };
+        let address = Endpoint::Resource(address.clone());
+        let change = &changes[changes.binary_search_by(|change| change.address.cmp(&address)).ok()?];
+        (change.is_certain && matches!(change.action, Action::Create | Action::Replace)).then_some(address)
+    };
+    let resources = head.instances.iter().map(|it| (&it.repetition, &it.section));
+    let calls = head.modules.iter().filter_map(|it| Some((&it.repetition, &it.call.as_ref()?.section)));
+    let refusals = resources.chain(calls).filter_map(|(repetition, block)| {
+        let Repetition::ForEach(keys) = repetition else { return None };
+        let keys = match keys.as_unknown().map(|unknown| unknown.term()) {
+            Some(Term::Apply(name, operands)) if &**name == "toset" => operands.first()?,
+            _ => keys,
+        };
+        let message = format!("a key here is not known until `{}` is created", keys.items().find_map(made_later)?);
+        Some(Refusal::new(RefusalKind::UnknownKeys, repetition_of(block)?, message))
+    });
+    refusals.collect()
 }
 
 fn instances_of<'a>(evaluation: &'a Evaluation, module: &ModuleAddress, resource: &ResourceName) -> &'a [Instance] {

@@ -63,3 +63,32 @@ fn a_file_that_does_not_parse_deletes_nothing() {
     assert_eq!((plan.is_complete, plan.errors[0].kind), (false, Configuration));
     assert_eq!(briefs(plan), ["update a"]);
 }
+
+#[test]
+fn a_source_is_declared_only_in_a_module_instance_that_exists() {
+    let errors = |count: &str, from: &str, to: &str| {
+        let moved = moved(&format!("{from}.terraform_data.x"), &format!("{to}.terraform_data.x"));
+        let call = format!("module \"m\" {{\nsource = \"./m\"\n{count}\n}}\n«|{moved}»");
+        prediction(&format!("{call}\n--- m/main.tf\nresource \"terraform_data\" \"x\" {{}}")).plans[0].errors.len()
+    };
+    assert_eq!(errors("«count = 1|»", "module.m[0]", "module.m"), 0);
+    assert_eq!(errors("«|count = 1»", "module.m", "module.m[0]"), 0);
+    assert_eq!(errors("count = 2", "module.m[0]", "module.m[1]"), 1);
+}
+
+#[test]
+fn a_call_must_fit_its_modules_variables() {
+    let text = "module \"m\" {\nsource = \"./m\"\nsize = 1\n}\n--- m/main.tf\nvariable \"«size|class»\" {}";
+    let messages: Vec<_> = prediction(text).plans.remove(0).errors.into_iter().map(|error| error.message).collect();
+    assert_eq!(messages, ["`module.m` does not set `class`", "`module.m` has no variable `size`"]);
+}
+
+#[test]
+fn the_id_of_an_object_that_is_yet_to_be_made_is_no_key() {
+    let text = r#"
+resource "terraform_data" "a" { triggers_replace = «1|2» }
+resource "terraform_data" "b" { for_each = toset([terraform_data.a.id]) }"#;
+    let errors = &prediction(text).plans[0].errors;
+    assert_eq!((errors.len(), errors[0].kind, errors[0].location.start().line), (1, UnknownKeys, 3));
+    assert_eq!(prediction(&text.replace("triggers_replace", "input")).plans[0].errors, []);
+}

@@ -121,3 +121,22 @@ stage = "«prod|production»""#;
     let changes = expect(text, &["replace aws_s3_bucket.a for bucket"]);
     assert_eq!(changes[0].attributes[0].location.as_ref().unwrap().text(), "\"production\"");
 }
+
+#[test]
+fn an_engine_may_be_written_in_any_case() {
+    action("aws_db_instance", "engine = \"«postgres|Postgres»\"", "");
+}
+
+#[test]
+fn a_null_keeper_is_recorded_and_replaces_nothing() {
+    action("random_id", "«|keepers = {}»", "update");
+    action("random_id", "keepers = { a = 1«|, b = null» }", "update");
+}
+
+#[test]
+fn an_arn_may_stand_for_an_id_that_repeats_it() {
+    let text = r#"
+resource "aws_secretsmanager_secret" "a" {}
+resource "aws_secretsmanager_secret_version" "a" { secret_id = aws_secretsmanager_secret.a.«id|arn» }"#;
+    expect(text, &[]);
+}
