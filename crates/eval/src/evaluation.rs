@@ -25,7 +25,7 @@ pub struct Evaluation {
     pub modules: Vec<ModuleInstance>,
     /// The managed resource instances, in address order.
     pub instances: Vec<Instance>,
-    /// The data source instances, in address order.
+    /// The instances of data sources and ephemeral resources, in address order.
     pub data: Vec<Instance>,
     /// The resources and module calls that have no instance, each with the value of its `count` or `for_each`.
     pub switched_off: BTreeMap<Endpoint, Value>,

@@ -175,3 +175,11 @@ fn a_module_that_only_examples_call_is_evaluated_alone() {
     let listings: Vec<_> = project.uncalled().iter().map(|evaluation| listing(evaluation)).collect();
     assert_eq!(listings, [["aws_sqs_queue.main { name = var.name }"]]);
 }
+
+#[test]
+fn meta_arguments_are_checked() {
+    let invalid = |message: &str| vec![(ProblemKind::Invalid, message.to_owned())];
+    let block = |body: &str| problems(&format!("data \"t_db\" \"a\" {{}}\nresource \"t_db\" \"b\" {{\n{body}\n}}"));
+    assert_eq!(block("depends_on = [data.t_db.a, t_db.a]"), invalid("`t_db.a` is not declared in this module"));
+    assert_eq!(block("count = 1\nfor_each = {}"), invalid("a block cannot have both `count` and `for_each`"));
+}

@@ -234,4 +234,19 @@ data "aws_sqs_queue" "jobs" { name = "jobs-prod" }
 "#;
         expect(ProdValueInNonprod, &[PRODUCTION, dev].concat());
     }
+
+    #[test]
+    fn a_copied_import_and_a_snapshot_lookup_point_at_production() {
+        let dev = r#"
+--- envs/dev/main.tf
+provider "aws" { allowed_account_ids = ["111111111111"] }
+resource "aws_s3_bucket" "media" { bucket = "acme-media-dev" }
+import {
+  to = aws_s3_bucket.media
+  id = "acme-media" # <- bucket `acme-media`
+}
+data "aws_db_snapshot" "seed" { db_instance_identifier = "ledger" } # <- database `ledger`
+"#;
+        expect(ProdValueInNonprod, &[PRODUCTION, dev].concat());
+    }
 }

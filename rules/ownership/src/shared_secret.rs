@@ -185,4 +185,26 @@ resource "aws_secretsmanager_secret" "licence" { name = "licence" }
 "#,
         );
     }
+
+    #[test]
+    fn ephemeral_reads_and_decrypted_parameters_count() {
+        expect(
+            SharedSecret,
+            r#"
+--- main.tf
+variable "size" {}
+provider "aws" { allowed_account_ids = ["111111111111"] }
+ephemeral "aws_secretsmanager_secret_version" "db" { secret_id = "orders" } # <- `orders`
+data "aws_ssm_parameter" "plain" { name = "/vpc" }
+data "aws_ssm_parameter" "decrypted" {
+  name            = "/stripe" # <- `/stripe`
+  with_decryption = true
+}
+--- dev.tfvars
+size = 1
+--- prod.tfvars
+size = 2
+"#,
+        );
+    }
 }

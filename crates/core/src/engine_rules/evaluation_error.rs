@@ -1,11 +1,12 @@
 use std::collections::BTreeSet;
 
 use infralint_eval::{Evaluation, Project};
+use infralint_expr::Value;
 use infralint_layout::{Tier, Workspace};
 use infralint_module::ProblemKind;
-use infralint_scan::RepoPath;
+use infralint_scan::{Location, RepoPath};
 
-use crate::{Context, Metadata, Rule, Severity};
+use crate::{Context, Finding, Metadata, Rule, Severity};
 
 pub(super) struct EvaluationError;
 
@@ -24,7 +25,8 @@ impl Rule for EvaluationError {
                 continue;
             }
             let copies = format!("{} {}", finding.location.text(), finding.message);
-            let finding = finding.group(folder.as_str()).group(copies);
+            let judged = evaluation.and_then(|it| variable_at(it, &finding.location));
+            let finding = judged.into_iter().fold(finding, Finding::trail).group(folder.as_str()).group(copies);
             let is_unused = |it: &&Evaluation| {
                 working_roots.contains(it.root()) && (is_unfinished(it) || is_among_spares(it, project))
             };
@@ -36,6 +38,16 @@ impl Rule for EvaluationError {
             });
         }
     }
+}
+
+/// The value of the variable whose block holds `location`, as it does a validation.
+fn variable_at<'a>(evaluation: &'a Evaluation, location: &Location) -> Option<&'a Value> {
+    let mut values = evaluation.modules.iter().filter_map(|instance| {
+        let (name, _) = instance.module.as_ref()?.variables.iter().find(|(_, it)| it.location().contains(location))?;
+        instance.variables.get(name)
+    });
+    // Of several instances of its module, any may be the one at fault.
+    values.next().filter(|first| values.all(|other| other == *first))
 }
 
 /// Whether a build step turns this file into part of its folder's module.
@@ -151,5 +163,18 @@ locals {
     fn a_fault_copied_into_several_folders_is_one_finding() {
         let root = |name, mark| format!("--- {name}/main.tf\noutput \"a\" {{ value = module.gone.id }} {mark}\n");
         expect(EvaluationError, &[root("dev", "# <- 2 more like it"), root("prod", ""), root("qa", "")].concat());
+    }
+
+    #[test]
+    fn a_failed_validation_shows_where_the_value_is_from() {
+        let fixture = r#"
+--- main.tf
+variable "size" {
+  validation { condition = var.size > 1 } # <-
+}
+--- terraform.tfvars
+size = 1
+"#;
+        assert!(expect(EvaluationError, fixture)[0].locations().any(|it| it.path().as_str() == "terraform.tfvars"));
     }
 }

@@ -7,7 +7,7 @@ use infralint_expr::{Term, Value, is_secret_name};
 use infralint_syntax::Name;
 
 use super::{Holder, Reference, Referent, Stated, locator};
-use crate::{Evaluation, Instance, outline};
+use crate::{Evaluation, Import, Instance, outline};
 
 /// Arguments and keys, in lower case, under which a name is only spoken of, or is ruled out.
 const PASSED_OVER: &[&str] = &[
@@ -55,6 +55,11 @@ pub(super) fn references(evaluation: &Evaluation) -> Vec<Reference> {
         let mut collector = Collector { holder: Holder::Module(index), found: &mut found };
         collector.arguments(inputs.map(|(name, value)| (name.clone(), value.clone())), &[]);
     }
+    for import in &evaluation.imports {
+        if let Ok(index) = evaluation.instances.binary_search_by(|instance| instance.address.cmp(&import.to)) {
+            Collector { holder: Holder::Managed(index), found: &mut found }.import(import);
+        }
+    }
     found
 }
 
@@ -71,7 +76,8 @@ impl Collector<'_> {
         if kind == "data.aws_ssm_parameter" {
             let is_secret =
                 |name: &Value| name.as_str().and_then(|it| it.rsplit('/').next()).is_some_and(is_secret_name);
-            values.extend(instance.get("name").filter(is_secret));
+            let is_decrypted = instance.get("with_decryption").is_some_and(|it| it.as_bool() == Some(true));
+            values.extend(instance.get("name").filter(|name| is_decrypted || is_secret(name)));
         }
         let mut names = Vec::new();
         for value in values {
@@ -93,13 +99,23 @@ impl Collector<'_> {
             let is_on_name = |filter: &Value| filter.get("name").is_some_and(|name| name.as_str() == Some("tag:Name"));
             instance.get("filter")?.items().find(is_on_name)?.get("values")?.items().next()
         };
-        let by_identifier = || instance.get("db_instance_identifier");
+        let by_identifier = || instance.get("db_instance_identifier").filter(|_| role == Role::Database);
         let value = instance.given_name().or_else(by_filter).or_else(by_identifier)?;
         let name = value.to_text()?;
         let owner = ["registry_id", "owner_id"].iter().find_map(|path| instance.get(path));
         let account = owner.map_or(Stated::Own, |owner| Stated::of(owner.as_str()));
         self.found.push(Reference { account, ..self.plain(&name, Referent::Object(role), &Name::default(), &value) });
         Some(name)
+    }
+
+    /// Adds the object that an `import` block adopts.
+    fn import(&mut self, import: &Import) {
+        let Some((id, role)) = import.id.to_text().zip(role(&import.to.resource.kind)) else { return };
+        if locator::find(&id).is_empty() {
+            self.found.push(self.plain(&id, Referent::Object(role), &Name::default(), &import.id));
+        } else {
+            self.text(&Name::default(), &id, &import.id);
+        }
     }
 
     /// Adds what `entries` hold, apart from the names that are `taken`.

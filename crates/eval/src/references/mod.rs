@@ -79,7 +79,7 @@ enum Holder {
 pub struct References(Vec<Reference>);
 
 impl References {
-    /// Those of resources, then of data sources, then of calls to modules that are not at hand.
+    /// Those of resources, then of data sources, then of calls to modules that are not at hand, then of imports.
     pub fn iter(&self) -> impl Iterator<Item = &Reference> {
         self.0.iter()
     }

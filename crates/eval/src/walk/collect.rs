@@ -92,8 +92,7 @@ impl Place<'_> {
                 instances.into_iter().map(|instance| crate::Instance { provider: provider.clone(), ..instance });
             match resource.mode {
                 Mode::Managed => evaluation.instances.extend(instances),
-                Mode::Data => evaluation.data.extend(instances),
-                Mode::Ephemeral => {}
+                Mode::Data | Mode::Ephemeral => evaluation.data.extend(instances),
             }
         }
         module.calls.keys().for_each(|name| drop(self.call(name)));

@@ -76,9 +76,13 @@ impl Expansion {
 impl Place<'_> {
     /// The instances of a resource, module or import block. Where they cannot be listed there is one symbolic instance.
     pub(super) fn expand(self, section: &Section, address: impl FnOnce() -> Endpoint) -> Expansion {
+        self.check_dependencies(section);
         let lifecycle = section.lifecycle();
         let enabled = lifecycle.as_ref().and_then(|lifecycle| lifecycle.argument("enabled"));
         let (repetition, instances) = if let Some(count) = section.argument("count") {
+            if let Some(for_each) = section.argument("for_each") {
+                self.refuse(for_each.location(), "a block cannot have both `count` and `for_each`".to_owned());
+            }
             let value = self.value_of(count);
             (Repetition::Count(value.clone()), self.indexes(count, &value))
         } else if let Some(for_each) = section.argument("for_each") {
