@@ -58,6 +58,7 @@ fn labels(evaluation: &Evaluation) -> impl Iterator<Item = Label> {
             [
                 instance.get_all("settings.user_labels"),
                 instance.get_all("metadata.labels"),
+                instance.get_all("tag").iter().flat_map(Value::items).filter_map(|block| tag_of(&block)).collect(),
                 tags_of(&instance.attributes),
             ]
         });
@@ -70,6 +71,11 @@ fn labels(evaluation: &Evaluation) -> impl Iterator<Item = Label> {
 
 fn tags_of(block: &Value) -> Vec<Value> {
     TAGS.iter().filter_map(|name| block.get(name)).collect()
+}
+
+/// An autoscaling group has a block for each tag.
+fn tag_of(block: &Value) -> Option<Value> {
+    Some(Value::object([(block.get("key")?.to_text()?, block.get("value")?)]))
 }
 
 /// Whether a block is repeated over environments, or an unknown number of times.
@@ -253,6 +259,22 @@ variable "environment" { default = "prod" }
 --- envs/prod/smoke-test/main.tf
 terraform {
   backend "s3" { key = "smoke-test.tfstate" }
+}
+"#,
+        );
+    }
+
+    #[test]
+    fn a_tag_may_be_a_block() {
+        expect(
+            EnvironmentMismatch,
+            r#"
+--- envs/dev/main.tf
+resource "aws_autoscaling_group" "web" {
+  tag {
+    key   = "Environment"
+    value = "prod" # <- the `Environment` tag
+  }
 }
 "#,
         );

@@ -156,4 +156,16 @@ provider "azurerm" {}
 "#,
         );
     }
+
+    #[test]
+    fn staging_may_stand_inside_a_name() {
+        let production = "--- envs/prod/main.tf\nresource \"aws_db_instance\" \"a\" { identifier = \"orders-prod\" }\n";
+        for stray in [
+            r#"resource "aws_s3_bucket" "b" { bucket = "acme-staging-invoices" } # <-"#,
+            r#"resource "aws_db_instance" "b" { identifier = "orders-stg-db" } # <-"#,
+            r#"resource "aws_sqs_queue" "b" { name = "orders-stage-two" }"#,
+        ] {
+            expect(MixedEnvironments, &[production, stray].concat());
+        }
+    }
 }

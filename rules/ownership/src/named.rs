@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
         Some(Named { instance, name, tier, text, word })
     }
 
-    /// Some Azure names allow no separator, so one of the project's environments may end `acmefilesprod01`.
+    /// Some Azure names allow no separator, so an environment's name may end `acmefilesprod01`.
     fn joined_word(&self, name: &str) -> Option<(Range<usize>, Tier)> {
         let name = name.trim_end_matches(|character: char| character.is_ascii_digit());
         if !name.bytes().all(|byte| byte.is_ascii_lowercase()) {
@@ -91,7 +91,8 @@ impl<'a> Reader<'a> {
         let (start, word) = (1..name.len()).find_map(|start| Some((start, names::mentions(&name[start..]).pop()?)))?;
         // `latest` and `backstage` end so by chance.
         let is_plain = !matches!(&name[start..], "test" | "stage" | "stag");
-        (is_plain && self.has_environment(&name[start..])).then_some((start..name.len(), word.tier))
+        let is_common = matches!(&name[start..], "dev" | "prod" | "staging");
+        (is_common || is_plain && self.has_environment(&name[start..])).then_some((start..name.len(), word.tier))
     }
 
     fn has_environment(&self, name: &str) -> bool {
@@ -117,9 +118,9 @@ impl<'a> Reader<'a> {
             let mut words = named.text.split(|character: char| !character.is_alphanumeric());
             !words.any(|word| PROCESS_WORDS.split(' ').any(|it| it.eq_ignore_ascii_case(word)))
         };
-        // `stage` is also a step of a pipeline or of an API.
-        let is_staging = || named.environment().eq_ignore_ascii_case("staging") && is_no_step();
         let is_at_an_end = named.word.start == 0 || !named.text[named.word.end..].contains(char::is_alphabetic);
+        // `stage` is also a step of a pipeline or of an API.
+        let is_staging = || (is_at_an_end || !named.environment().eq_ignore_ascii_case("stage")) && is_no_step();
         let is_database = named.role() == Some(Role::Database);
         let holds_batches = matches!(named.role(), Some(Role::Bucket | Role::Table | Role::Queue | Role::FileSystem));
         match word.name {
@@ -129,9 +130,10 @@ impl<'a> Reader<'a> {
             "prod" | "preprod" | "uat" => true,
             "dev" => is_at_an_end || is_ours(),
             "test" => is_database && is_at_an_end && (is_ours() || is_no_step()),
-            "staging" if holds_batches => is_at_an_end && (is_ours() || is_staging()),
+            "staging" if holds_batches => is_at_an_end && is_ours() || is_staging(),
             "staging" => is_at_an_end || is_staging(),
-            "qa" => is_at_an_end,
+            "qa" => is_at_an_end || is_database,
+            "sandbox" => is_at_an_end && (is_database || is_ours() || is_no_step()),
             _ => is_at_an_end && (is_database || is_ours()),
         }
     }
