@@ -21,9 +21,8 @@ impl Rule for LiveDependsOnLegacy {
         let (old, new): (Vec<_>, Vec<_>) = project.deployed().partition(|evaluation| evaluation.deployment.is_legacy);
         let listed = &context.config().layout.legacy;
         let legacy: FxHashSet<&RepoPath> = old.iter().map(|evaluation| evaluation.root()).chain(listed).collect();
-        if legacy.is_empty() {
-            return;
-        }
+        // What only its callers configure does not look like a root, but its folder says that it is one.
+        let is_legacy = |folder: &RepoPath| legacy.contains(folder) || is_named_legacy(folder);
         for evaluation in new {
             for read in &evaluation.state_reads {
                 let Some(owner) = project.owner(read).filter(|owner| owner.deployment.is_legacy) else { continue };
@@ -34,10 +33,15 @@ impl Rule for LiveDependsOnLegacy {
                 let finding = Finding::new(read.location.clone(), message)
                     .help("Read the state of the new root that takes these resources over.")
                     .environment(evaluation);
+                let backend = owner.deployment.backend.iter();
+                let finding = backend.fold(finding, |finding, it| finding.related(it.location.clone(), "its state"));
                 let reader = read.reader.as_ref().and_then(|address| evaluation.instance(address));
                 context.report(reader.into_iter().fold(finding, |finding, it| finding.instance(evaluation, it)));
             }
-            for (folder, location) in sources(evaluation).filter(|(folder, _)| legacy.contains(folder)) {
+            for (folder, location) in sources(evaluation).filter(|(folder, _)| is_legacy(folder)) {
+                if location.path().parent().is_some_and(|caller| is_legacy(&caller)) {
+                    continue;
+                }
                 let message =
                     format!("this calls the legacy root `{folder}` as a module, so deleting it would break this");
                 let help = "Move what both need into `modules/`, and call that.";
@@ -45,6 +49,11 @@ impl Rule for LiveDependsOnLegacy {
             }
         }
     }
+}
+
+fn is_named_legacy(folder: &RepoPath) -> bool {
+    let lies_in = |name: &str| folder.segments().any(|it| it.eq_ignore_ascii_case(name));
+    lies_in("legacy") && !lies_in("modules")
 }
 
 /// Each local folder that a deployment uses as a module, with the `source` that names it.
@@ -117,6 +126,24 @@ terraform { source = "git::https://example.com/queue.git" }
 --- stacks/new/terragrunt.hcl
 terraform { source = "git::https://example.com/app.git" }
 dependency "queue" { config_path = "../old" } # <- `stacks/old`
+"#,
+        );
+    }
+
+    #[test]
+    fn a_folder_named_legacy_is_a_root_unless_it_is_among_modules() {
+        expect(
+            LiveDependsOnLegacy,
+            r#"
+--- legacy/main.tf
+module "queue" { source = "./queue" }
+--- legacy/queue/main.tf
+resource "aws_sqs_queue" "jobs" {}
+--- modules/legacy/main.tf
+resource "aws_sqs_queue" "jobs" {}
+--- live/prod/main.tf
+module "old" { source = "../../legacy" } # <- `legacy`
+module "adapter" { source = "../../modules/legacy" }
 "#,
         );
     }

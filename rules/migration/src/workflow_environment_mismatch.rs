@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use infralint_core::eval::Project;
 use infralint_core::layout::{Environment, Layout, Tier, names};
 use infralint_core::scan::{Location, RepoPath};
@@ -23,8 +25,16 @@ impl Rule for WorkflowEnvironmentMismatch {
         let declared = context.config().layout.environments.iter().map(|(name, it)| (name.as_str(), it.tier));
         let tiers = environments.map(|it| (&*it.name, it.tier)).chain(declared);
         let tiers = Tiers(tiers.filter_map(|(name, tier)| Some((name.to_lowercase(), tier?))).collect());
-        for run in layout.workflows.runs.iter().filter(|run| run.applies()) {
-            let signs = tiers.signs(run, layout);
+        let applying = layout.workflows.runs.iter().filter(|run| run.applies());
+        let runs: Vec<_> = applying.map(|run| (run, tiers.signs(run, layout))).collect();
+        let served: BTreeSet<_> = runs
+            .iter()
+            .filter_map(|(run, signs)| Some((run.job.as_ref()?.location.path(), signs.first()?.tier)))
+            .collect();
+        for (run, mut signs) in runs {
+            // A workflow for production may deploy staging on its way, so its name counts only if nothing bears it out.
+            let workflow = tiers.of_workflow(run).filter(|it| !served.contains(&(it.location.path(), it.tier)));
+            signs.splice(..0, workflow);
             let Some(first) = signs.first() else { continue };
             let Some(other) = signs.iter().find(|sign| sign.tier != first.tier) else { continue };
             let harm = match other.tier {
@@ -88,6 +98,14 @@ impl Tiers {
         [job, root, workspace, backend, var_file].into_iter().flatten().collect()
     }
 
+    /// What the workflow's file name says, of a job that says nothing itself.
+    fn of_workflow<'a>(&self, run: &'a Run) -> Option<Sign<'a>> {
+        let job = run.job.as_ref().filter(|job| job.environment.is_none() && self.of_words(&job.name).is_none())?;
+        let name = job.location.path().file_name();
+        let tier = self.of_words(name).filter(|_| names::mentions(name).iter().any(|it| it.name != "test"))?;
+        Some(Sign { what: format!("workflow `{name}`"), tier, location: &job.location })
+    }
+
     fn of_name(&self, name: &str) -> Option<Tier> {
         self.0.get(&name.to_lowercase()).copied().or_else(|| self.of_words(name))
     }
@@ -116,9 +134,9 @@ const EXPLANATION: &str = "\
 A job is copied for a second environment and one path is left as it was. Now the dev job applies production, without \
 production's approvals, or production's state gets dev's sizes and names.
 
-The job's `environment`, or else its name, is compared with the root, the workspace, the backend file and the last \
-var-file that names an environment. Plans, shared roots, differences among lower environments and anything that cannot \
-be resolved are left alone.";
+The job's `environment`, or else its name or its workflow's, is compared with the root, the workspace, the backend \
+file and the last var-file that names an environment. Plans, shared roots, differences among lower environments and \
+anything that cannot be resolved are left alone.";
 
 const BAD: &str = r#"
 --- live/dev/main.tf
@@ -217,5 +235,18 @@ terraform {
 --- .gitlab-ci.yml
 deploy: {environment: staging, script: [cd stacks/prod, terragrunt run --all apply]} # <- `stacks/prod`"#;
         expect(WorkflowEnvironmentMismatch, units);
+    }
+
+    #[test]
+    fn a_workflows_name_counts_if_none_of_its_commands_bears_it_out() {
+        check(
+            "
+--- .github/workflows/deploy-dev.yml
+on: push
+jobs: {apply: {steps: [run: terraform -chdir=live/prod apply]}} # <- workflow `deploy-dev.yml`
+--- .github/workflows/deploy-prod.yml
+on: push
+jobs: {apply: {steps: [run: terraform -chdir=live/staging apply, run: terraform -chdir=live/prod apply]}}",
+        );
     }
 }

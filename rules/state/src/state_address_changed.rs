@@ -59,7 +59,11 @@ fn cause(old: &Deployment, new: &Deployment) -> Option<Location> {
             .filter_map(|name| Some((before.config.get(name)?, backend.config.get(name)?)))
             .find(|(old, new)| old != new)
     };
-    let line = old.backend.as_ref().and_then(changed).and_then(|(old, new)| changed_line(&old, &new));
+    let line = old.backend.as_ref().and_then(changed).and_then(|(old, new)| {
+        // A key that is made from the folder changes though no line does.
+        let is_in_block = |place: &Location| place.path() == backend.location.path();
+        changed_line(&old, &new).or_else(|| new.origin().hops().into_iter().map(|hop| hop.location).find(is_in_block))
+    });
     Some(line.unwrap_or_else(|| backend.location.clone()))
 }
 

@@ -1,5 +1,6 @@
-use infralint_core::eval::Evaluation;
+use infralint_core::eval::{Evaluation, Project};
 use infralint_core::expr::Value;
+use infralint_core::workflow::{BackendConfig, Run};
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 
 /// `lock_table` is the old name of `dynamodb_table`.
@@ -16,21 +17,36 @@ impl Rule for StateLockMissing {
         )
     }
 
-    fn check_deployment(&self, evaluation: &Evaluation, context: &mut Context<'_>) {
-        let Some(backend) = &evaluation.deployment.backend else { return };
-        let may_lock = |setting: &&str| backend.config.get(setting).is_some_and(|value| may_be_on(&value));
-        if &*backend.kind == "s3" && !backend.is_partial && !LOCKS.iter().any(may_lock) {
-            let message = "this S3 backend has no lock, so two applies at once can overwrite each other's state";
-            let mut finding = Finding::new(backend.location.clone(), message)
-                .help("Add `use_lockfile = true` or, before Terraform 1.10, a `dynamodb_table`.")
-                .group("");
-            if let Some((_, key)) = backend.naming_setting().filter(|_| !evaluation.deployment.backend_files.is_empty())
-            {
-                finding = finding.trail(&key);
+    fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
+        let layout = project.layout();
+        let locking: Vec<&Run> = layout.workflows.runs.iter().chain(&layout.scripts).filter(|it| locks(it)).collect();
+        for evaluation in project.deployed() {
+            if !locking.iter().any(|run| run.folder.as_ref().is_none_or(|folder| folder == evaluation.root())) {
+                finding(evaluation).into_iter().for_each(|finding| context.report(finding));
             }
-            context.report(finding);
         }
     }
+}
+
+fn finding(evaluation: &Evaluation) -> Option<Finding> {
+    let backend = evaluation.deployment.backend.as_ref()?;
+    let may_lock = |setting: &&str| backend.config.get(setting).is_some_and(|value| may_be_on(&value));
+    if &*backend.kind != "s3" || backend.is_partial || LOCKS.iter().any(may_lock) {
+        return None;
+    }
+    let message = "this S3 backend has no lock, so two applies at once can overwrite each other's state";
+    let finding = Finding::new(backend.location.clone(), message)
+        .help("Add `use_lockfile = true` or, before Terraform 1.10, a `dynamodb_table`.")
+        .group("")
+        .environment(evaluation);
+    let key = backend.naming_setting().filter(|_| !evaluation.deployment.backend_files.is_empty());
+    Some(key.into_iter().fold(finding, |finding, (_, key)| finding.trail(&key)))
+}
+
+/// Whether a command passes a lock with `-backend-config`.
+fn locks(run: &Run) -> bool {
+    let mut configs = run.backend_configs.iter().filter_map(|config| config.value.as_ref());
+    configs.any(|config| matches!(config, BackendConfig::Pair { key, .. } if LOCKS.contains(&key.as_str())))
 }
 
 fn may_be_on(value: &Value) -> bool {
@@ -41,7 +57,8 @@ const EXPLANATION: &str = "\
 Unlike the other common backends, S3 locks nothing unless it is told to. Two applies that overlap, such as a laptop's \
 and CI's, each write their own idea of the state, and the resources of the one that finishes first are orphaned.
 
-It stays quiet on partial backends, whose lock may be passed to `terraform init`.";
+It stays quiet on partial backends, whose lock may be passed to `terraform init`, and where a workflow or script \
+passes one.";
 
 const BAD: &str = r#"
 --- backend.tf
@@ -79,5 +96,11 @@ mod tests {
     fn is_quiet_on_a_table_and_on_a_partial_backend() {
         expect(StateLockMissing, &GOOD.replace("use_lockfile = true", r#"dynamodb_table = "locks""#));
         expect(StateLockMissing, &BAD.replace("# <-", "").replace("key ", "region "));
+    }
+
+    #[test]
+    fn a_workflow_may_pass_the_lock() {
+        let pipeline = "--- .gitlab-ci.yml\nplan: {script: [terraform init -backend-config=dynamodb_table=$LOCKS]}";
+        expect(StateLockMissing, &[&BAD.replace("# <-", ""), pipeline].concat());
     }
 }
