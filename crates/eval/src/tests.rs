@@ -181,5 +181,9 @@ fn meta_arguments_are_checked() {
     let invalid = |message: &str| vec![(ProblemKind::Invalid, message.to_owned())];
     let block = |body: &str| problems(&format!("data \"t_db\" \"a\" {{}}\nresource \"t_db\" \"b\" {{\n{body}\n}}"));
     assert_eq!(block("depends_on = [data.t_db.a, t_db.a]"), invalid("`t_db.a` is not declared in this module"));
+    assert_eq!(
+        block("lifecycle { replace_triggered_by = [t_db.a] }"),
+        invalid("`t_db.a` is not declared in this module")
+    );
     assert_eq!(block("count = 1\nfor_each = {}"), invalid("a block cannot have both `count` and `for_each`"));
 }

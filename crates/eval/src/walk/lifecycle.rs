@@ -87,10 +87,9 @@ impl Place<'_> {
         std::iter::once(base.as_keyword().cloned().map(Key::Name)).chain(rest).collect()
     }
 
-    /// Refuses each resource or module in `depends_on` that is not declared. None is evaluated: only order is at stake.
-    pub(super) fn check_dependencies(self, section: &Section) {
-        let Some(depends_on) = section.argument("depends_on") else { return };
-        for entry in entries(depends_on) {
+    /// Refuses each resource or module in a list such as `depends_on` that is not declared. None is evaluated.
+    pub(super) fn check_declared(self, list: Argument<'_>) {
+        for entry in entries(list) {
             let Some(names) = entry.reference() else { continue };
             let has = |mode, kind: &Name, name: &Name| {
                 self.module.resources.contains_key(&ResourceName { mode, kind: kind.clone(), name: name.clone() })
@@ -102,7 +101,7 @@ impl Place<'_> {
                 _ => true,
             };
             if !is_declared {
-                let at = depends_on.file.at(entry.range);
+                let at = list.file.at(entry.range);
                 self.refuse(at.clone(), format!("`{}` is not declared in this module", at.text()));
             }
         }
