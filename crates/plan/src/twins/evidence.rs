@@ -34,9 +34,9 @@ pub(super) struct Evidence {
 /// The greater is the likelier twin. Later fields only break the ties of earlier ones.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rank {
-    /// Whether the immutable values are equal, the words that those in doubt share, how many arguments agree, and how
-    /// many values do not.
-    pub(super) attributes: (bool, usize, usize, Reverse<usize>),
+    /// Whether the immutable values are equal, the words that those in doubt share, how many arguments agree, how
+    /// many values do not, and how many of those no pairing of other objects could mend.
+    pub(super) attributes: (bool, usize, usize, Reverse<(usize, usize)>),
     pub(super) consumers: usize,
     /// Whether they share an environment, whether their modules are one or hold other twins, and the names in common.
     pub(super) place: (bool, bool, usize),
@@ -88,7 +88,12 @@ pub(super) fn weigh(old: &Member<'_>, new: &Member<'_>, around: &Surroundings<'_
     let folders = old.evaluation.root().segments().zip(new.evaluation.root().segments());
     let names = old_words.intersection(&new_words).count() + folders.take_while(|(old, new)| old == new).count();
     let rank = Rank {
-        attributes: (is_proved, tally.shared_words, likeness.agreeing, Reverse(likeness.differences.len())),
+        attributes: (
+            is_proved,
+            tally.shared_words,
+            likeness.agreeing,
+            Reverse((likeness.differences.len(), tally.updates)),
+        ),
         consumers: around.consumers,
         place: (shares_environment, around.are_modules_kin, names),
     };

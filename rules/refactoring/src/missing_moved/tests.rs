@@ -132,6 +132,30 @@ resource "terraform_data" "admin" { input = random_password.admin.result }
 }
 
 #[test]
+fn consumers_that_are_renamed_too_still_break_a_tie() {
+    assert_fix(
+        r#"
+--- before: main.tf
+resource "random_pet" "a" {}
+resource "random_pet" "b" {}
+resource "terraform_data" "c" { input = "web-${random_pet.a.id}" }
+resource "terraform_data" "d" { input = "job-${random_pet.b.id}" }
+--- after: main.tf
+resource "random_pet" "z" {} # <-
+resource "random_pet" "y" {} # <-
+resource "terraform_data" "x" { input = "web-${random_pet.z.id}" } # <-
+resource "terraform_data" "w" { input = "job-${random_pet.y.id}" } # <-
+"#,
+        &[
+            "main.tf: random_pet.a -> random_pet.z",
+            "main.tf: random_pet.b -> random_pet.y",
+            "main.tf: terraform_data.c -> terraform_data.x",
+            "main.tf: terraform_data.d -> terraform_data.w",
+        ],
+    );
+}
+
+#[test]
 fn one_block_moves_a_whole_module() {
     let calls = r#"
 --- before: main.tf
