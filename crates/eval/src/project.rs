@@ -141,7 +141,9 @@ impl Project {
             let alone = kept(index).map_or_else(|| evaluate(deployment, &[]), |step| Ok(Arc::clone(&step.alone)))?;
             Ok(Step { result: Arc::clone(&alone), alone, upstream: Vec::new() })
         };
-        let mut steps: Vec<Result<Step, Crash>> = layout.deployments.par_iter().enumerate().map(first).collect();
+        // One deployment may take a thousand times as long as its neighbour, so each is a task of its own.
+        let mut steps: Vec<Result<Step, Crash>> =
+            layout.deployments.par_iter().with_max_len(1).enumerate().map(first).collect();
 
         for wave in waves(&steps, &owners) {
             let second = |(index, needs): (usize, Vec<usize>)| {
@@ -155,7 +157,7 @@ impl Project {
                 });
                 (index, step)
             };
-            let done: Vec<_> = wave.into_par_iter().map(second).collect();
+            let done: Vec<_> = wave.into_par_iter().with_max_len(1).map(second).collect();
             done.into_iter().for_each(|(index, step)| steps[index] = step);
         }
         Self { modules, layout, owners, steps, uncalled: OnceLock::new() }

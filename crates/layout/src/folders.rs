@@ -38,7 +38,7 @@ pub(crate) fn load(modules: &Modules) -> Vec<Arc<Module>> {
     folders.dedup();
     folders.sort_unstable();
     folders.dedup();
-    folders.par_iter().map(|folder| modules.load(folder)).collect()
+    folders.par_iter().with_max_len(1).map(|folder| modules.load(folder)).collect()
 }
 
 /// The callers of each folder, sorted, from pairs of a caller and what it calls.

@@ -23,7 +23,7 @@ pub(crate) fn load(modules: &Modules, settings: &Settings, earlier: Option<&Earl
             .and_then(|earlier| earlier.unit(folder))
             .unwrap_or_else(|| Arc::new(Unit::load(modules, folder, variables)))
     };
-    folders.par_iter().map(load).collect()
+    folders.par_iter().with_max_len(1).map(load).collect()
 }
 
 /// The folder that a unit runs or, if its file does not parse, seems to.

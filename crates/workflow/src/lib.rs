@@ -46,7 +46,7 @@ pub fn read(snapshot: &Snapshot) -> Workflows {
 pub fn scripts(snapshot: &Snapshot) -> Vec<Run> {
     let project = Project::new(snapshot, snapshot.repository_root().clone());
     let scripts: Vec<&RepoPath> = snapshot.files().iter().filter(|path| script::may_be_script(path)).collect();
-    scripts.par_iter().flat_map_iter(|path| play(&project, path, script::read).runs).collect()
+    scripts.par_iter().with_max_len(1).flat_map_iter(|path| play(&project, path, script::read).runs).collect()
 }
 
 type Reader = fn(&mut Runner<'_>, &RepoPath);

@@ -55,7 +55,8 @@ pub(crate) fn fixed_literals<'a>(
         .sort_by_key(|evaluation| (evaluation.root(), &evaluation.deployment.label, std::ptr::from_ref(*evaluation)));
     evaluations.dedup_by(|right, left| std::ptr::eq(*left, *right));
 
-    let found: Vec<_> = evaluations.into_par_iter().map(|evaluation| uses_in(evaluation, wanted)).collect();
+    let found: Vec<_> =
+        evaluations.into_par_iter().with_max_len(1).map(|evaluation| uses_in(evaluation, wanted)).collect();
     let mut uses: BTreeMap<Location, Vec<Use<'a>>> = BTreeMap::new();
     found.into_iter().flatten().for_each(|(location, used)| uses.entry(location).or_default().push(used));
     (uses.into_iter())
