@@ -37,7 +37,7 @@ impl Workspace {
         self.require_terraform([head]).map(|()| head)
     }
 
-    /// Like [`Self::head`], for a change that may have deleted everything.
+    /// Like [`Self::head`], even if there is no Terraform.
     pub(crate) fn head_or_empty(&self) -> &'static Project {
         Box::leak(Box::new(self.evaluate()))
     }
@@ -53,16 +53,19 @@ impl Workspace {
         if projects.into_iter().all(is_empty) { Err(self.no_terraform()) } else { Ok(()) }
     }
 
-    /// Like [`Self::base`], even if neither revision has any Terraform.
-    pub(crate) fn base_or_empty(&self, head: &Project, revision: &Revision) -> Result<&'static Project, Failure> {
+    /// Evaluates the files, and then a commit such as one from [`Top::merge_base`], reusing what they have in common.
+    pub(crate) fn evaluate_with_base(&self, revision: &Revision) -> Result<(Project, &'static Project), Failure> {
+        let (head, base) = rayon::join(|| self.evaluate(), || self.snapshot.at_revision(revision));
         progress::show("Evaluating the base revision");
-        Ok(Box::leak(Box::new(self.linter.revised(head, self.snapshot.at_revision(revision)?))))
+        let base = Box::leak(Box::new(self.linter.revised(&head, base?)));
+        Ok((head, base))
     }
 
-    /// Evaluates a commit, such as one from [`Top::merge_base`], reusing what `head` has in common with it.
-    pub(crate) fn base(&self, head: &Project, revision: &Revision) -> Result<&'static Project, Failure> {
-        let base = self.base_or_empty(head, revision)?;
-        self.require_terraform([head, base]).map(|()| base)
+    /// Like [`Self::evaluate_with_base`]. It fails if neither revision has any Terraform.
+    pub(crate) fn head_and_base(&self, revision: &Revision) -> Result<(&'static Project, &'static Project), Failure> {
+        let (head, base) = self.evaluate_with_base(revision)?;
+        let head = &*Box::leak(Box::new(head));
+        self.require_terraform([head, base]).map(|()| (head, base))
     }
 
     /// The project's name for a path from the command line.

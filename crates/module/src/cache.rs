@@ -36,14 +36,15 @@ impl Modules {
 
     /// The modules of another snapshot of the same project. A file or module that is unchanged is the same `Arc` in both.
     pub fn for_snapshot(&self, snapshot: Snapshot) -> Self {
-        let changed = snapshot.changed_from(&self.snapshot);
+        let changed = snapshot.outdates(&self.snapshot);
         // Listings may also differ by what is excluded, which is no change to any file.
         let is_listed_alike = snapshot.files() == self.snapshot.files();
         let loaded = if is_listed_alike { self.loaded.without(&changed) } else { Loaded::default() };
         Self { loaded: Arc::new(loaded), earlier: Some(Arc::clone(&self.loaded)), changed, ..Self::new(snapshot) }
     }
 
-    /// The files that differ from those of the modules that [`Self::for_snapshot`] was called on, sorted.
+    /// The files that differ from those of the modules that [`Self::for_snapshot`] was called on, sorted. See
+    /// [`Snapshot::outdates`].
     pub fn changed(&self) -> &[RepoPath] {
         &self.changed
     }

@@ -109,13 +109,10 @@ fn contents(evaluation: &Evaluation, with_values: bool) -> Option<u64> {
 
 /// The modules that nothing calls, if both revisions have them and a file at or below one of their folders changed.
 fn stand_ins(base: &Project, head: &Project) -> Vec<Plan> {
-    let changed = head.snapshot().changed_from(base.snapshot());
-    let touched: FxHashSet<_> =
-        changed.iter().flat_map(|path| std::iter::successors(path.parent(), RepoPath::parent)).collect();
     let plan = |evaluation: Evaluated| {
         let mut modules = evaluation.modules.iter().flat_map(|instance| &instance.module);
         let before = base.layout().folders.get(evaluation.root()).filter(|folder| !folder.is_root)?;
-        modules.any(|module| touched.contains(&module.folder)).then(|| {
+        modules.any(|module| !head.snapshot().is_same_under(base.snapshot(), &module.folder)).then(|| {
             let before = base.evaluate(&Arc::new(before.stand_in()), None);
             Plan { base: Some(Arc::new(before)), is_stand_in: true, ..fresh(evaluation) }
         })

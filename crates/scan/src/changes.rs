@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::content::File;
+use crate::lookup::Found;
 use crate::place::Standing;
 use crate::tree::{Kind, Node};
 use crate::{RepoPath, Snapshot};
@@ -17,11 +18,33 @@ impl Snapshot {
     /// to it or to a folder above it. Contents decide, never timestamps or what git's index assumes. It is cheap when
     /// one snapshot was made from the other.
     pub fn changed_from(&self, other: &Self) -> Vec<RepoPath> {
+        self.changes(other, |_| true)
+    }
+
+    /// Like [`Self::changed_from`], but for the contents of files on disk that nothing has read through `other`. What
+    /// was worked out from `other` cannot rest on those, and in a large repository they are most of the work.
+    pub fn outdates(&self, other: &Self) -> Vec<RepoPath> {
+        self.changes(other, |theirs| !theirs.is_unread())
+    }
+
+    /// Whether both have the same files at and below `folder`, with the same contents.
+    pub fn is_same_under(&self, other: &Self, folder: &RepoPath) -> bool {
+        let is_same = |path| match (self.find(path), other.find(path)) {
+            (Found::Node(Node { kind: Kind::File(ours), .. }), Found::Node(Node { kind: Kind::File(theirs), .. })) => {
+                ours.same_as(theirs)
+            }
+            (ours, theirs) => matches!((ours, theirs), (Found::Beyond, Found::Beyond)),
+        };
+        self.files_under(folder).eq(other.files_under(folder)) && self.files_under(folder).all(is_same)
+    }
+
+    fn changes(&self, other: &Self, matters: impl Fn(&File) -> bool + Sync) -> Vec<RepoPath> {
         let is_on_disk = self.working_tree_below().is_none() && other.working_tree_below().is_none();
         let mut comparison = Comparison { counts_ignored: is_on_disk, ..Comparison::default() };
         comparison.visit(Some(self.root()), Some(other.root()));
         let Comparison { mut changed, pairs, links, .. } = comparison;
-        let differing = pairs.par_iter().filter(|(_, ours, theirs)| !ours.same_as(theirs));
+        let differing =
+            pairs.par_iter().with_max_len(64).filter(|(_, ours, theirs)| matters(theirs) && !ours.same_as(theirs));
         changed.par_extend(differing.map(|(path, ..)| (*path).clone()));
 
         // A symlink may lie in a folder that another one leads to, so what the first round finds goes round again.

@@ -77,14 +77,13 @@ impl File {
         }
     }
 
-    /// Hashes without keeping the bytes: most files that nobody has read by now never will be.
+    /// Whether it is on disk, and has been neither read nor found equal to another.
+    pub(crate) fn is_unread(&self) -> bool {
+        matches!(self.store, Store::Disk(_)) && self.content.get().is_none()
+    }
+
     fn hashes_to(&self, id: &ObjectId) -> bool {
-        match &self.store {
-            Store::Disk(path) if self.content.get().is_none() => {
-                read_regular_file(path).is_ok_and(|bytes| is_checkout_of(id, &bytes))
-            }
-            _ => self.content().is_ok_and(|content| is_checkout_of(id, &content.bytes)),
-        }
+        self.content().is_ok_and(|content| is_checkout_of(id, &content.bytes))
     }
 }
 

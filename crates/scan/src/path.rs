@@ -65,6 +65,12 @@ impl RepoPath {
         &self.0[self.0.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..]
     }
 
+    /// What follows the last dot in its name.
+    pub fn extension(&self) -> Option<&str> {
+        let at = self.0.bytes().rposition(|byte| matches!(byte, b'.' | b'/'))?;
+        self.0[at..].strip_prefix('.')
+    }
+
     /// Whether this path is `folder` or lies below it.
     pub fn starts_with(&self, folder: &Self) -> bool {
         if folder.is_top() {

@@ -123,3 +123,14 @@ fn a_partial_clone_is_not_filled_in() {
     let base = Snapshot::revision(&top, &top.merge_base("HEAD~1").unwrap(), &Options::default()).unwrap();
     assert_eq!(base.read(&path("main.tf")).err(), Some(ReadError::NotFetched));
 }
+
+#[test]
+fn an_edit_outdates_only_what_was_read() {
+    let fixture = Fixture::committed(&[("a/read.tf", "old"), ("a/unread.md", "old"), ("b/same.tf", "")]);
+    ["a/read.tf", "a/unread.md", "a/new.md"].into_iter().for_each(|file| fixture.write(file, "new"));
+    let (working_tree, head) = fixture.both();
+    working_tree.read(&path("a/read.tf")).unwrap();
+    assert_eq!(names(&head.outdates(&working_tree)), "a/new.md a/read.tf");
+    assert_eq!(names(&head.changed_from(&working_tree)), "a/new.md a/read.tf a/unread.md");
+    assert_eq!(["a", "b"].map(|folder| head.is_same_under(&working_tree, &path(folder))), [false, true]);
+}

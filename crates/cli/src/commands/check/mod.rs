@@ -25,10 +25,12 @@ pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
     let input = Input::choose(args, &top)?;
     let workspace = ManuallyDrop::new(input.open(top, args, session)?);
 
-    let head = workspace.evaluate();
-    let base = match &input.base {
-        Some(revision) => Some(Base { revision, project: workspace.base_or_empty(&head, revision)? }),
-        None => None,
+    let (head, base) = match &input.base {
+        Some(revision) => {
+            let (head, project) = workspace.evaluate_with_base(revision)?;
+            (head, Some(Base { revision, project }))
+        }
+        None => (workspace.evaluate(), None),
     };
     let base_project = base.map(|base| base.project);
     // A hook must not stop the commits of a repository that has no Terraform yet.

@@ -61,8 +61,7 @@ pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
         Some(file) => (vec![state::plan(file, &scope, &workspace)?], Vec::new()),
         None => {
             let revision = workspace.top.merge_base(&args.base)?;
-            let head = workspace.head_or_empty();
-            let base = workspace.base(head, &revision)?;
+            let (head, base) = workspace.head_and_base(&revision)?;
             scope.check([head, base].into_iter().flat_map(|project| project.deployed()).map(|it| &**it))?;
             let prediction = plan::predict(base, head);
             let mut states = prediction.twins().states.iter();

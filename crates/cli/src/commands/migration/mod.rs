@@ -53,8 +53,10 @@ enum Format {
 pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
     let workspace = session.open(args.path.as_deref())?;
     let revision = args.base.as_deref().map(|base| workspace.top.merge_base(base)).transpose()?;
-    let head = if revision.is_some() { workspace.head_or_empty() } else { workspace.head()? };
-    let base = revision.map(|revision| workspace.base(head, &revision)).transpose()?;
+    let (head, base) = match revision {
+        Some(revision) => workspace.head_and_base(&revision).map(|(head, base)| (head, Some(base)))?,
+        None => (workspace.head()?, None),
+    };
     let plans = plans(&args.plan, &workspace, head)?;
 
     let report = workspace.linter.check(head, base);
