@@ -21,7 +21,7 @@ pub use identity::ObjectName;
 pub use instance::{Ignored, Instance, Lifecycle, Repetition, Trigger};
 pub use naming::{environments_overlap, mentioned_at, outline, written_at};
 pub use project::{Crash, Project, contain};
-pub use references::{Reference, References, Referent};
+pub use references::{Reference, References, Referent, Sought};
 pub use walk::{Prior, language_type};
 
 #[cfg(test)]

@@ -252,12 +252,13 @@ pub(crate) fn is_var_file(path: &RepoPath) -> bool {
 }
 
 fn may_be_input(path: &RepoPath) -> bool {
-    let name = path.file_name();
-    match name.rsplit_once('.') {
-        Some((_, "tfvars" | "tfbackend" | "backend" | "tfconfig")) => true,
-        Some((_, "json")) => is_var_file(path),
-        Some((_, "hcl")) => !name.starts_with('.') && !name.starts_with("terragrunt.") && !name.contains(".tftest."),
-        Some((_, "conf" | "config" | "cfg")) => path.as_str().contains("backend"),
+    let is_reserved =
+        |name: &str| name.starts_with('.') || name.starts_with("terragrunt.") || name.contains(".tftest.");
+    match path.extension() {
+        Some("tfvars" | "tfbackend" | "backend" | "tfconfig") => true,
+        Some("json") => is_var_file(path),
+        Some("hcl") => !is_reserved(path.file_name()),
+        Some("conf" | "config" | "cfg") => path.as_str().contains("backend"),
         _ => false,
     }
 }

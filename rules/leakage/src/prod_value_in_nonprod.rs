@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use infralint_core::catalog::{self, Role, Scope};
-use infralint_core::eval::{Evaluation, Instance, Project, Reference};
+use infralint_core::eval::{Evaluation, Instance, Project, Reference, Sought};
 use infralint_core::layout::{Tier, names};
 use infralint_core::{Config, Context, Finding, Metadata, Rule, Severity};
 use rayon::prelude::*;
@@ -29,8 +29,9 @@ impl Rule for ProdValueInNonprod {
         if stores.is_empty() {
             return;
         }
+        let sought = Sought::new(stores.keys());
         let lower: Vec<_> = deployed_in(project, Tier::NonProduction).collect();
-        let findings: Vec<_> = lower.into_par_iter().flat_map_iter(|it| check(project, it, &stores)).collect();
+        let findings: Vec<_> = lower.into_par_iter().flat_map_iter(|it| check(project, it, &stores, &sought)).collect();
         findings.into_iter().for_each(|finding| context.report(finding));
     }
 }
@@ -53,7 +54,12 @@ fn stores_by_name<'a>(project: &'a Project, config: &Config) -> FxHashMap<Arc<st
     stores
 }
 
-fn check(project: &Project, evaluation: &Evaluation, stores: &FxHashMap<Arc<str>, Vec<Store>>) -> Vec<Finding> {
+fn check(
+    project: &Project,
+    evaluation: &Evaluation,
+    stores: &FxHashMap<Arc<str>, Vec<Store>>,
+    sought: &Sought,
+) -> Vec<Finding> {
     // What arrives through production's state is `cross-environment-reference`'s.
     let read: Vec<_> = evaluation.state_reads.iter().filter_map(|read| project.owner(read)).collect();
     let is_read = |store: &Store| read.iter().any(|owner| owner.deployment == store.owner.deployment);
@@ -70,7 +76,7 @@ fn check(project: &Project, evaluation: &Evaluation, stores: &FxHashMap<Arc<str>
         let target = targets.find(|store| store.is_meant_by(reference, reach(store)))?;
         reported.insert(Arc::clone(&reference.name)).then(|| finding(evaluation, reference, *target))?
     };
-    references.iter().filter_map(finding).collect()
+    references.among(sought).filter_map(finding).collect()
 }
 
 impl Store<'_> {

@@ -44,6 +44,8 @@ impl<'a> Reader<'a> {
             settings.into_iter().filter_map(|name| backend.config.get(name)?.to_text())
         });
         let environments = environments.filter(|it| matches!(it.tier, Some(Tier::Production | Tier::NonProduction)));
+        let mut seen = FxHashSet::default();
+        let environments = environments.filter(|it| seen.insert((&it.name, it.tier)));
         Self { config, environments: environments.collect(), state_stores: state_stores.collect() }
     }
 

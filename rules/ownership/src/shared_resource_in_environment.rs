@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use infralint_core::catalog::{self, Role};
-use infralint_core::eval::{Evaluation, Instance, Project, Reference, Referent, environments_overlap};
+use infralint_core::eval::{Evaluation, Instance, Project, Reference, Referent, Sought, environments_overlap};
 use infralint_core::layout::{Tier, names};
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use rayon::prelude::*;
@@ -51,13 +51,17 @@ impl Rule for SharedResourceInEnvironment {
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         let facilities = facilities_by_name(project);
+        let sought = Sought::new(facilities.keys());
         let users: Vec<_> = project.deployed().filter(|it| own_environment(it).is_some()).collect();
         let check = |user: &Arc<Evaluation>| {
             let references = user.references();
-            references.iter().filter_map(|it| borrowed(user, it, facilities.get(bare(&it.name))?)).collect::<Vec<_>>()
+            references
+                .among(&sought)
+                .filter_map(|it| borrowed(user, it, facilities.get(bare(&it.name))?))
+                .collect::<Vec<_>>()
         };
         if !facilities.is_empty() {
-            let findings: Vec<_> = users.into_par_iter().flat_map_iter(check).collect();
+            let findings: Vec<_> = users.into_par_iter().with_max_len(8).flat_map_iter(check).collect();
             findings.into_iter().for_each(|finding| context.report(finding));
         }
     }

@@ -32,7 +32,7 @@ impl Rule for MovedTargetMissing {
             !it.callers.is_empty()
                 || it.module.files.iter().any(|it| it.body.blocks.iter().any(|block| &*block.kind != "moved"))
         };
-        for folder in whole_folders(project).filter(declares_something) {
+        for folder in whole_folders(project).filter(|it| !it.module.moved.is_empty()).filter(declares_something) {
             let evaluations = roots.get(&folder.module.folder).map_or(&[][..], Vec::as_slice);
             for written in moves_of(&folder.module).flatten() {
                 let place = (project.snapshot().resolve(written.section.file().path()), written.section.block().range);

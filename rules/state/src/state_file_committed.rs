@@ -30,12 +30,13 @@ impl Rule for StateFileCommitted {
 
 /// Spares reading every file: a state is named as one, or is a dump left beside the code.
 fn may_be_state(path: &RepoPath, project: &Project) -> bool {
-    let name = path.file_name();
     let is_beside_code = || path.parent().is_some_and(|folder| project.layout().folders.contains_key(&folder));
-    let is_dump =
-        || name.rsplit_once('.').is_none_or(|(_, end)| ["json", "backup", "bak", "state", "old", "txt"].contains(&end));
     let is_named_so = || ["state", "backup"].iter().any(|word| path.as_str().to_ascii_lowercase().contains(word));
-    name.contains("tfstate") || is_dump() && (is_named_so() || is_beside_code())
+    match path.extension() {
+        Some("tf" | "yaml" | "yml") => false,
+        None | Some("json" | "backup" | "bak" | "state" | "old" | "txt") => is_named_so() || is_beside_code(),
+        Some(_) => path.file_name().contains("tfstate"),
+    }
 }
 
 /// A state that was cut down by hand lacks its lineage, and still holds its resources.

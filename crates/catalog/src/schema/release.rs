@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use memchr::memmem;
+use rustc_hash::FxHashMap;
 
 use super::parse;
 use super::resource::Resource;
@@ -11,11 +12,10 @@ use super::resource::Resource;
 pub(super) struct Release {
     major: u32,
     text: &'static str,
-    index: OnceLock<Vec<Entry>>,
+    index: OnceLock<FxHashMap<&'static str, Entry>>,
 }
 
 struct Entry {
-    kind: &'static str,
     paragraph: &'static str,
     /// `None` inside if this release lacks a type that the newer one has.
     parsed: OnceLock<Option<Box<Resource>>>,
@@ -37,30 +37,24 @@ impl Release {
 
     /// The facts about `kind` here, given those in the next `newer` release.
     pub(super) fn resource(&'static self, kind: &str, newer: Option<&'static Resource>) -> Option<&'static Resource> {
-        let index = self.index();
-        let Ok(position) = index.binary_search_by_key(&kind, |entry| entry.kind) else {
-            return newer;
-        };
-        let entry = &index[position];
+        let Some(entry) = self.index().get(kind) else { return newer };
         entry.parsed.get_or_init(|| parse::resource(entry.paragraph, newer).map(Box::new)).as_deref()
     }
 
-    /// The types that this file mentions. Each exists here or in a newer release.
+    /// The types that this file mentions, in no order. Each exists here or in a newer release.
     pub(super) fn kinds(&'static self) -> impl Iterator<Item = &'static str> {
-        self.index().iter().map(|entry| entry.kind)
+        self.index().keys().copied()
     }
 
-    fn index(&self) -> &[Entry] {
+    fn index(&self) -> &FxHashMap<&'static str, Entry> {
         self.index.get_or_init(|| {
             let breaks: Vec<_> = memmem::find_iter(self.text.as_bytes(), "\n\n").chain([self.text.len()]).collect();
-            breaks.windows(2).map(|ends| Entry::new(&self.text[ends[0] + 2..ends[1]])).collect()
+            breaks.windows(2).map(|ends| entry(&self.text[ends[0] + 2..ends[1]])).collect()
         })
     }
 }
 
-impl Entry {
-    fn new(paragraph: &'static str) -> Self {
-        let kind = paragraph.split_once('\t').map_or(paragraph, |(kind, _)| kind);
-        Self { kind, paragraph, parsed: OnceLock::new() }
-    }
+fn entry(paragraph: &'static str) -> (&'static str, Entry) {
+    let kind = paragraph.split_once('\t').map_or(paragraph, |(kind, _)| kind);
+    (kind, Entry { paragraph, parsed: OnceLock::new() })
 }

@@ -47,7 +47,7 @@ impl Summary {
                 let is_new = module
                     .call
                     .as_ref()
-                    .is_none_or(|call| calls.insert((call.section.file().path(), call.section.block().header)));
+                    .is_none_or(|call| calls.insert((Arc::as_ptr(call.section.file()), call.section.block().header)));
                 let count =
                     if opaque == Opaque::Remote { &mut summary.remote_modules } else { &mut summary.missing_modules };
                 *count += usize::from(is_new);

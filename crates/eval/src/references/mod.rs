@@ -1,11 +1,13 @@
 //! Objects that a deployment points at by name, where Terraform sees only a string.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use infralint_catalog::{Role, Scope};
 use infralint_expr::Value;
 use infralint_scan::Location;
 use infralint_syntax::Name;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::identity::text;
 use crate::{Evaluation, Instance};
@@ -76,19 +78,48 @@ enum Holder {
 
 /// The references of one evaluation.
 #[derive(Debug)]
-pub struct References(Vec<Reference>);
+pub struct References {
+    all: Vec<Reference>,
+    /// A digest of each one's name. An editor's save searches every evaluation, and these lie close in memory.
+    digests: Vec<u64>,
+}
+
+/// Names to search for among references.
+pub struct Sought(FxHashSet<u64>);
+
+impl Sought {
+    /// A final dot, as a DNS zone may have, makes no difference.
+    pub fn new(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self(names.into_iter().map(|name| digest(name.as_ref())).collect())
+    }
+}
+
+fn digest(name: &str) -> u64 {
+    FxBuildHasher.hash_one(name.trim_end_matches('.'))
+}
 
 impl References {
     /// Those of resources, then of data sources, then of calls to modules that are not at hand, then of imports.
     pub fn iter(&self) -> impl Iterator<Item = &Reference> {
-        self.0.iter()
+        self.all.iter()
+    }
+
+    /// All that have one of these names, and very rarely another.
+    pub fn among(&self, sought: &Sought) -> impl Iterator<Item = &Reference> {
+        self.all
+            .iter()
+            .zip(&self.digests)
+            .filter_map(|(reference, digest)| sought.0.contains(digest).then_some(reference))
     }
 }
 
 impl Evaluation {
     /// Every name that its arguments give. Prose, tags, denials in policies and its resources' own names are left out.
     pub fn references(&self) -> Arc<References> {
-        self.summary(|evaluation| References(collect::references(evaluation)))
+        self.summary(|evaluation| {
+            let all = collect::references(evaluation);
+            References { digests: all.iter().map(|reference| digest(&reference.name)).collect(), all }
+        })
     }
 }
 
