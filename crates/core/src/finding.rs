@@ -179,8 +179,8 @@ impl Finding {
     }
 
     /// Says what it has in common with others that one decision would mend, such as their folder. Three or more of a
-    /// rule's findings with one group and level are reported as one, with the rest as related places. A second
-    /// call names the group to try if the first is too small.
+    /// rule's findings with one group and level are reported as one, with the rest as related places. So are two
+    /// that have the same message. A second call names the group to try if the first is too small.
     pub fn group(mut self, group: impl Into<String>) -> Self {
         self.groups.push(group.into());
         self

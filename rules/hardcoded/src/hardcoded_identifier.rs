@@ -213,4 +213,14 @@ resource "google_compute_disk" "main" { image = "projects/debian-cloud/global/im
 resource "azurerm_role_assignment" "main" { role_definition_id = "b24988ac-6180-42a0-ab88-20f7382dd24c" }"#;
         expect(HardcodedIdentifier, &deployed_twice(body));
     }
+
+    #[test]
+    fn one_id_in_several_modules_is_one_finding() {
+        let body = r#"
+module "worker" { source = "../worker" }
+resource "aws_instance" "main" { ami = "ami-0c55b159cbfafe1f0" } # <- 1 more like it
+--- modules/worker/main.tf
+resource "aws_instance" "main" { ami = "ami-0c55b159cbfafe1f0" }"#;
+        expect(HardcodedIdentifier, &deployed_twice(body));
+    }
 }

@@ -61,3 +61,10 @@ fn a_terragrunt_source_may_have_a_backend() {
     let fixture = BAD.replace("prod/main.tf\nmodule \"db\"", unit).replace("# <-", "");
     infralint_core::testing::expect(BackendInModule, &fixture);
 }
+
+#[test]
+fn the_backends_of_several_modules_are_one_finding() {
+    let other = "--- prod/queue.tf\nmodule \"queue\" { source = \"../modules/queue\" }\n\
+                 --- modules/queue/main.tf\nterraform {\n  backend \"s3\" {}\n}\n";
+    infralint_core::testing::expect(BackendInModule, &format!("{}{other}", BAD.replace("# <-", "# <- 1 more like it")));
+}

@@ -136,4 +136,13 @@ mod tests {
         let call = "--- main.tf\nmodule \"net\" { source = \"./kit/net\" }\n";
         expect(ModuleSourceMissing, &format!("{call}--- .gitmodules\n[submodule \"kit\"]\n\tpath = kit\n"));
     }
+
+    #[test]
+    fn two_calls_of_one_missing_folder_are_one_finding() {
+        let again = "module \"other\" { source = \"./modules/queue\" }\n--- modules";
+        expect(
+            ModuleSourceMissing,
+            &BAD.replace("`../../modules/queue`", "is 1 more like it").replace("--- modules", again),
+        );
+    }
 }

@@ -66,22 +66,28 @@ pub(super) fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
     merged
 }
 
-/// Puts each large group of findings into its first. `choice` says which of a finding's groups counts.
+/// Puts each large group of findings, or pair that says the same, into its first. `choice` says which of a finding's groups counts.
 fn fold_groups(findings: Vec<Finding>, choice: usize) -> Vec<Finding> {
     let key = |finding: &Finding| Some((finding.rule.clone(), finding.severity, finding.groups.get(choice)?.clone()));
-    let mut sizes = FxHashMap::default();
-    findings.iter().filter_map(key).for_each(|key| *sizes.entry(key).or_insert(0) += 1);
+    let mut messages: FxHashMap<_, Vec<&str>> = FxHashMap::default();
+    for (key, finding) in findings.iter().filter_map(|finding| Some((key(finding)?, finding))) {
+        messages.entry(key).or_default().push(&finding.message);
+    }
+    messages
+        .retain(|_, messages| messages.len() >= LARGE_GROUP || matches!(messages[..], [one, other] if one == other));
+    let sizes: FxHashMap<_, _> = messages.into_iter().map(|(key, messages)| (key, messages.len())).collect();
 
     let (mut folded, mut firsts): (Vec<Finding>, _) = (Vec::new(), FxHashMap::default());
     for mut finding in findings {
-        if let Some(key) = key(&finding).filter(|key| sizes[key] >= LARGE_GROUP) {
+        if let Some(key) = key(&finding).filter(|key| sizes.contains_key(key)) {
             if let Some(&first) = firsts.get(&key) {
                 finding.related =
                     vec![Related { location: finding.location.clone(), message: finding.message.clone() }];
                 absorb(&mut folded[first], finding);
                 continue;
             }
-            finding.message += &format!("; there are {} more like it", sizes[&key] - 1);
+            let others = sizes[&key] - 1;
+            finding.message += &format!("; there {} {others} more like it", if others == 1 { "is" } else { "are" });
             finding.groups.clear();
             firsts.insert(key, folded.len());
         }
