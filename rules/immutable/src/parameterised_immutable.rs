@@ -40,9 +40,8 @@ impl Rule for ParameterisedImmutable {
                 .help("Add `lifecycle { prevent_destroy = true }`, so that a mistyped value stops the plan.");
             let is_warning = !is_internal && is_pressing(evaluation, instance, &value);
             let severity = if is_warning { Severity::Warning } else { Severity::Note };
-            // One root's resources take one decision, and so does one argument that is a setting everywhere.
-            let habit = format!("{} {path}", instance.kind());
-            let finding = finding.severity(severity).group(evaluation.root().as_str()).group(habit);
+            // One root's resources take one decision. Those scattered over many take one policy.
+            let finding = finding.severity(severity).group(evaluation.root().as_str()).group("");
             context.report(finding.trail(&value).instance(evaluation, instance));
         }
     }
@@ -298,5 +297,15 @@ resource "aws_secretsmanager_secret_version" "main" {
         expect(ParameterisedImmutable, &in_production(body));
         let set_by_hand = body.replace("random_password.main.result", "\"changeme\"").replace("<- note", "<- warning");
         expect(ParameterisedImmutable, &in_production(&set_by_hand));
+    }
+
+    #[test]
+    fn resources_scattered_over_many_roots_are_one_finding() {
+        let root = |name, mark| {
+            format!(
+                "--- prod/{name}/main.tf\nvariable \"range\" {{ default = \"10.0.0.0/16\" }}\nresource \"aws_vpc\" \"{name}\" {{ cidr_block = var.range }} {mark}\n"
+            )
+        };
+        expect(ParameterisedImmutable, &[root("a", "# <- 2 more like it"), root("b", ""), root("c", "")].concat());
     }
 }
