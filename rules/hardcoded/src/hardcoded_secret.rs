@@ -2,6 +2,7 @@ use infralint_core::address::Mode;
 use infralint_core::catalog::{Purpose, markers, resource};
 use infralint_core::eval::{Evaluation, Project};
 use infralint_core::expr::{HopKind, Value, is_secret_name, secrets_in};
+use infralint_core::module::is_module_file;
 use infralint_core::scan::{Location, Range};
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 
@@ -133,10 +134,15 @@ impl Search<'_, '_> {
         let is_trail = value.origin().trail().last().is_some_and(|hop| hop.location == location);
         let message =
             format!("the secret in `{argument}` of `{block}` is committed, so whoever can read the repository has it");
+        let is_in_document = value.as_str() != Some(secret)
+            && !is_module_file(location.path())
+            && !matches!(location.path().file_name().rsplit('.').next(), Some("hcl" | "tfvars"));
         let mut finding = Finding::new(location, message).help(HELP);
         // Words chosen for the copies of one block are a habit, mended once. A generated secret always stands alone.
         if !looks_generated(secret) {
             finding = finding.group(format!("{block} {argument}").replace('-', "_"));
+            // In a script or a workflow that Terraform only carries, plain words are mostly for tests and examples.
+            finding = if is_in_document { finding.severity(Severity::Note) } else { finding };
         }
         self.context.report(self.consumer.cite(if is_trail { finding.trail(value) } else { finding }));
     }
@@ -164,7 +170,8 @@ also reads environment variables, JSON documents, scripts and URLs. No output sh
 
 Any text counts in an argument that the provider declares secret. Under a name such as `API_KEY`, or in a vault's entry, \
 the text must look generated. It stays quiet on placeholders, on names and ARNs of secrets, on keys named as public, \
-and on first values that `ignore_changes` leaves to be replaced by hand.";
+and on first values that `ignore_changes` leaves to be replaced by hand. A plain word inside a file that Terraform only \
+carries, such as a script, is a note.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -300,5 +307,17 @@ resource "aws_lambda_function" "main" {
 }
 "#,
         );
+    }
+
+    #[test]
+    fn a_plain_word_in_a_carried_script_is_only_a_note() {
+        let fixture = r#"
+--- main.tf
+resource "aws_instance" "main" { user_data = file("${path.module}/start.sh") }
+--- start.sh
+login --password=walrus123 # <- note
+"#;
+        expect(HardcodedSecret, fixture);
+        expect_hidden(&fixture.replace("walrus123", "SECRET").replace("<- note", "<- error"));
     }
 }
