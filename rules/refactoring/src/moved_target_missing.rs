@@ -56,7 +56,8 @@ fn judge(project: &Project, folder: &Folder, evaluations: &[&Evaluation], writte
         Lookup::Unknown => return None,
         Lookup::Missing(missing) => {
             let advice = "Correct `to`, or delete the block if the object is meant to be gone.";
-            return Some(fault(format!("`{}` is not declared", missing.name)).help(missing.help(advice)));
+            let finding = fault(format!("`{}` is not declared", missing.name)).help(missing.help(advice));
+            return Some(finding.group(at.path().as_str()));
         }
     };
     blocks.pop_if(|_| written.is_whole());
@@ -229,5 +230,12 @@ moved {
 }
 "#,
         );
+    }
+
+    #[test]
+    fn the_stale_moves_of_one_file_are_one_finding() {
+        let moved = |name, mark| format!("moved {{\nfrom = aws_vpc.{name}\nto = aws_vpc.{name}2 {mark}\n}}\n");
+        let moves = [moved("a", "# <- 2 more like it"), moved("b", ""), moved("c", "")].concat();
+        expect(MovedTargetMissing, &format!("--- main.tf\nresource \"aws_vpc\" \"main\" {{}}\n{moves}"));
     }
 }

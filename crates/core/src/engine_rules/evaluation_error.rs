@@ -24,7 +24,7 @@ impl Rule for EvaluationError {
             if project.snapshot().files_in(&folder).any(is_template) {
                 continue;
             }
-            let copies = format!("{} {}", finding.location.text(), finding.message);
+            let copies = finding.location.text().to_owned();
             let judged = evaluation.and_then(|it| variable_at(it, &finding.location));
             let finding = judged.into_iter().fold(finding, Finding::trail).group(folder.as_str()).group(copies);
             let is_unused = |it: &&Evaluation| {
@@ -176,5 +176,12 @@ variable "size" {
 size = 1
 "#;
         assert!(expect(EvaluationError, fixture)[0].locations().any(|it| it.path().as_str() == "terraform.tfvars"));
+    }
+
+    #[test]
+    fn units_that_lack_one_parent_are_one_finding() {
+        let unit =
+            |name, mark| format!("--- {name}/terragrunt.hcl\ninclude {{ path = find_in_parent_folders() }} {mark}\n");
+        expect(EvaluationError, &[unit("dev/a", "# <- 2 more like it"), unit("dev/b", ""), unit("dev/c", "")].concat());
     }
 }
