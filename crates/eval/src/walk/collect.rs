@@ -16,6 +16,10 @@ use crate::{Evaluation, ModuleInstance, Repetition};
 impl Walk<'_> {
     pub(super) fn collect(&self) -> Evaluation {
         let mut evaluation = Evaluation::empty(Arc::clone(self.deployment));
+        // Terraform reads the var-files even of a root that has no variable.
+        if !self.deployment.var_files.is_empty() {
+            self.root_values();
+        }
         // Visiting a frame adds the frames of its calls.
         for index in (0..).take_while(|index| *index < self.frames.borrow().len()) {
             let frame = self.frame(index);
