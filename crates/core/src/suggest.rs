@@ -5,6 +5,11 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     closest(name, candidates).filter(|candidate| strsim::jaro_winkler(name, candidate) >= 0.85)
 }
 
+/// The candidate that `name` is at most two keystrokes from, for candidates that are much alike.
+pub(crate) fn mistyped<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    closest(name, candidates).filter(|candidate| strsim::damerau_levenshtein(name, candidate) <= 2)
+}
+
 /// The candidate most like `name`, however far off. The first wins a tie.
 pub(crate) fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let distance = |candidate: &&str| 1.0 - strsim::normalized_damerau_levenshtein(name, candidate);

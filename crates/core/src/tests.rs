@@ -154,6 +154,9 @@ fn a_bad_configuration_gives_its_line_and_the_nearest_name() {
     assert!(config_error("[resources]\nprod_only = []").ends_with("(did you mean `prod-only`?)"));
     assert!(config_error("[rules]\nflagged = \"warn\"").ends_with("(did you mean `warning`?)"));
     assert!(config_error("[rules]\nflagged = \"ERROR\"").ends_with("(did you mean `error`?)"));
+    assert!(config_error("[environments]\nblue = \"production\"").contains("expected a table such as"));
+    assert!(config_error("[deployments]\nroot = \"a\"").contains("`[[NAME]]`"));
+    assert!(config_error("[rules]\nflagged = false").contains("expected a name in quotes"));
     let custom = |assert: &str| {
         config_error(&format!(
             "[[custom]]\nname = \"x\"\nresource = \"aws_db_instance\"\nmessage = \"m\"\nassert = '{assert}'"

@@ -26,14 +26,14 @@ pub(super) struct File {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = r#"a table such as `{ tier = "production" }`"#)]
 pub(super) struct Environment {
     pub(super) tier: Option<Tier>,
     pub(super) paths: Vec<Text>,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 pub(super) struct Deployment {
     pub(super) root: Text,
     pub(super) environment: Option<String>,
@@ -45,7 +45,7 @@ pub(super) struct Deployment {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 pub(super) struct Resources {
     pub(super) prod_only: Vec<Text>,
     pub(super) shared_only: Vec<Text>,
@@ -53,26 +53,26 @@ pub(super) struct Resources {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 pub(super) struct Override {
     pub(super) paths: Vec<Text>,
     pub(super) rules: Levels,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 pub(super) struct Migration {
     pub(super) legacy: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 pub(super) struct Terragrunt {
     pub(super) env: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 pub(super) struct Custom {
     pub(super) name: Text,
     pub(super) resource: Text,

@@ -11,9 +11,23 @@ use super::{Config, ConfigError, Levels, Resources};
 use crate::custom::{Condition, Custom};
 use crate::{Registry, Severity, suggest};
 
+/// Serde's and toml's words, and those of someone who writes TOML.
+const REWORDINGS: [(&str, &str); 7] = [
+    ("unknown field", "unknown key"),
+    ("unknown variant", "unknown value"),
+    ("missing field", "missing key"),
+    ("invalid type: map, expected a sequence", "expected a list; a table that repeats is written `[[NAME]]`"),
+    ("invalid type: sequence", "invalid type: list"),
+    ("expected a sequence", "expected a list in `[ ]`"),
+    ("wanted string or table", "expected a name in quotes"),
+];
+
 pub(super) fn load(source: &Arc<SourceFile>, mut registry: Registry) -> Result<Config, ConfigError> {
     let loader = Loader(source);
     let file: File = toml::from_str(source.text()).map_err(|error| loader.toml_error(&error))?;
+    let lists = [&file.resources.prod_only, &file.resources.shared_only, &file.resources.stateful];
+    let patterns = lists.into_iter().flatten().chain(file.custom.iter().map(|custom| &custom.resource));
+    let resource_patterns = patterns.map(|text| (text.get_ref().clone(), source.at(range(text.span())))).collect();
     for custom in file.custom {
         let rule = loader.custom(custom, &registry)?;
         registry.add("custom", rule);
@@ -42,6 +56,7 @@ pub(super) fn load(source: &Arc<SourceFile>, mut registry: Registry) -> Result<C
             legacy: file.migration.legacy.iter().map(|folder| path(folder)).collect(),
             environment_variables: file.terragrunt.env,
         },
+        resource_patterns,
         registry,
     })
 }
@@ -58,7 +73,7 @@ impl Loader<'_> {
     }
 
     fn paths(&self, patterns: &[Text]) -> Result<GlobSet, ConfigError> {
-        self.globs(patterns, |pattern| GlobBuilder::new(pattern.trim_start_matches("./").trim_end_matches('/')).build())
+        self.globs(patterns, |pattern| GlobBuilder::new(pattern.trim_start_matches("./").trim_matches('/')).build())
     }
 
     /// Brackets in an address are keys, not sets of characters.
@@ -119,7 +134,7 @@ impl Loader<'_> {
         let unknown = quoted.next().filter(|_| error.message().starts_with("unknown"));
         let nearest = unknown.and_then(|name| suggest::closest(&name.to_lowercase(), quoted));
         let message =
-            error.message().replacen("unknown field", "unknown key", 1).replacen("unknown variant", "unknown value", 1);
+            (REWORDINGS.iter()).fold(error.message().to_owned(), |text, (old, new)| text.replacen(old, new, 1));
         self.error(error.span().unwrap_or_default(), message, nearest)
     }
 

@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use globset::GlobSet;
 use infralint_address::InstanceAddress;
+use infralint_eval::Project;
 use infralint_layout::Settings;
 use infralint_scan::{Entry, Location, RepoPath, Snapshot, SourceFile};
 
 pub(crate) use self::file::Level;
 pub use self::resources::Resources;
-use crate::{Registered, Registry};
+use crate::{Registered, Registry, suggest};
 
 /// What `lint.toml` says, and the rules that it applies to.
 #[derive(Clone)]
@@ -34,6 +35,8 @@ pub struct Config {
     overrides: Vec<(GlobSet, Levels)>,
     /// Where each `[[deployments]]` root is written.
     declared_roots: Vec<(RepoPath, Location)>,
+    /// Each resource glob, and where it is written.
+    resource_patterns: Vec<(String, Location)>,
 }
 
 /// A fault in `lint.toml`.
@@ -55,8 +58,20 @@ impl Config {
 
     /// The settings of a project without a `lint.toml`.
     pub fn defaults(registry: Registry) -> Self {
-        let (exclude, layout, prod_only, shared_only, stateful, levels, overrides, declared_roots) = Default::default();
-        Self { registry, exclude, layout, prod_only, shared_only, stateful, levels, overrides, declared_roots }
+        let (exclude, layout, prod_only, shared_only, stateful) = Default::default();
+        let (levels, overrides, declared_roots, resource_patterns) = Default::default();
+        Self {
+            registry,
+            exclude,
+            layout,
+            prod_only,
+            shared_only,
+            stateful,
+            levels,
+            overrides,
+            declared_roots,
+            resource_patterns,
+        }
     }
 
     /// Reads a `lint.toml`. Its rule names must be in `registry` or among its own custom rules.
@@ -81,6 +96,21 @@ impl Config {
             }
         }
         Ok(self)
+    }
+
+    /// The resource types that look misspelt. They cannot be refused, since a provider may be newer than the catalogue.
+    pub fn misspelt_types(&self, project: &Project) -> Vec<ConfigError> {
+        let misspelt = |(kind, location): &(String, Location)| {
+            let mut instances = project.evaluations().flat_map(|evaluation| &evaluation.instances);
+            let is_type = kind.chars().all(|character| character.is_alphanumeric() || character == '_');
+            if !is_type || infralint_catalog::resource(kind, None).is_some() || instances.any(|it| it.kind() == kind) {
+                return None;
+            }
+            let meant = suggest::mistyped(kind, infralint_catalog::resource_types())?;
+            let (message, help) = (format!("no resource has the type `{kind}`"), format!("did you mean `{meant}`?"));
+            Some(ConfigError { location: location.clone(), message, help: Some(help) })
+        };
+        self.resource_patterns.iter().filter_map(misspelt).collect()
     }
 
     /// Whether re-creating this instance loses data, by the catalogue or by the project's own word.

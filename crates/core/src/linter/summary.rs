@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use infralint_eval::{Opaque, Project};
 use infralint_layout::Tier;
-use infralint_module::ProblemKind;
+use infralint_module::{ProblemKind, Source};
 use rustc_hash::FxHashSet;
 
 /// What a check covered, and what it could not.
@@ -22,7 +22,7 @@ pub struct Summary {
     pub instances: usize,
     /// Calls of modules that are remote and not installed.
     pub remote_modules: usize,
-    /// Calls of modules that are missing.
+    /// Calls of modules that are missing, or that lie outside the project's files.
     pub missing_modules: usize,
     /// Files that do not parse or that pass a limit, CI workflows among them.
     pub broken_files: usize,
@@ -48,8 +48,9 @@ impl Summary {
                     .call
                     .as_ref()
                     .is_none_or(|call| calls.insert((Arc::as_ptr(call.section.file()), call.section.block().header)));
-                let count =
-                    if opaque == Opaque::Remote { &mut summary.remote_modules } else { &mut summary.missing_modules };
+                let is_local = module.call.as_ref().is_some_and(|call| matches!(call.source, Source::Local(_)));
+                let is_remote = opaque == Opaque::Remote && !is_local;
+                let count = if is_remote { &mut summary.remote_modules } else { &mut summary.missing_modules };
                 *count += usize::from(is_new);
             }
         }
