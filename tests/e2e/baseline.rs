@@ -77,3 +77,14 @@ fn a_newer_damaged_or_missing_file_is_refused() {
     project.run(&[WITH_BASELINE]).exits(2).complains("it is not a baseline").complains("line 1");
     project.run(&["--baseline=none.json"]).exits(2).complains("--write-baseline none.json");
 }
+
+#[test]
+fn renewing_a_part_keeps_the_rest() {
+    let project = adopted();
+    for part in ["live/prod", "live/dev", "--select=engine"] {
+        project.run(&["--write-baseline=baseline.json", part]).exits(0);
+        assert_eq!(project.read("baseline.json"), VERSION_1, "{part}");
+    }
+    project.write("live/dev/terraform.tfvars", "retention = 7200\n");
+    project.run(&["--write-baseline=baseline.json", "modules"]).exits(0).complains("recorded 0 findings");
+}

@@ -65,6 +65,9 @@ fn a_mistake_on_the_command_line_is_named() {
     let project = Project::new(SMALL_QUEUE);
     project.run(&["live", "modulez"]).exits(2).complains("there is no file or folder modulez");
     project.run(&["inpsect"]).exits(2).complains("did you mean `infralint inspect`?");
+    project.run(&["--select=foo"]).exits(2).omits("did you mean");
+    project.commit();
+    project.run(&["main"]).exits(2).complains("`--base main`");
     project.run(&["--format=yaml"]).exits(2).complains("sarif");
     project.run(&["--select=state", "check"]).exits(2).complains("after the command 'check'");
 }
@@ -173,4 +176,38 @@ fn output_is_the_same_at_any_thread_count() {
         assert_eq!(run("2"), alone);
         assert_eq!(run("9"), alone);
     }
+}
+
+#[test]
+fn a_broken_var_file_is_a_finding_even_if_no_variable_is_declared() {
+    let project = Project::new(SMALL_QUEUE);
+    project.write("live/prod/terraform.tfvars", "a = = 1\n");
+    let run = project.run(&["live/prod", "--format=json"]).exits(1);
+    assert_eq!(run.findings(), ["syntax-error live/prod/terraform.tfvars:1"]);
+}
+
+#[test]
+fn a_check_that_looks_for_nothing_says_so() {
+    let project = Project::new(&SMALL_QUEUE.replace("= \"aws_sqs_queue\"", "= \"aws_sqs_qeueu\""));
+    let typo = "lint.toml:3:12: no resource has the type `aws_sqs_qeueu`; did you mean `aws_sqs_queue`?";
+    project.run(&[]).exits(0).complains(typo);
+    project.run(&["--select=missing-moved"]).exits(0).complains("runs only with `--base`");
+    project.write("lint.toml", "[resources]\nstateful = [\"acme_ledger\", \"aws_sqs_*\"]\n");
+    project.run(&["--select=state"]).exits(0).omits("note:");
+}
+
+#[test]
+fn a_glob_may_start_with_a_slash() {
+    Project::new(&format!("--- lint.toml\nexclude = [\"/old\"]\n--- main.tf\n--- old/main.tf\n{BROKEN}"))
+        .run(&[])
+        .exits(0);
+}
+
+#[test]
+fn the_closing_line_tells_a_library_and_a_module_outside_the_project() {
+    Project::new("--- modules/db/main.tf\nvariable \"name\" {}\n")
+        .run(&[])
+        .prints("Checked 1 file; no deployment was found.");
+    let project = Project::new(&SMALL_QUEUE.replace("--- lint.toml", "--- unused.toml"));
+    project.run(&["live/prod"]).exits(0).prints("Not analysed: 1 missing module.");
 }

@@ -40,7 +40,7 @@ fn renamed(extra: &str) -> Project {
 
 #[test]
 fn shows_data_first_then_each_cause_before_its_cascade() {
-    let expected = r#"prod (prod)
+    let expected = r#"prod
   -/+? module.app.aws_db_instance.main may be replaced (stateful)
          engine = "postgres" -> var.engine  # forces replacement if it differs
    -/+ module.app.aws_vpc.main must be replaced
@@ -75,6 +75,23 @@ fn a_path_or_an_environment_narrows_it() {
     project.run(&["diff", "modules/app"]).exits(1);
     project.run(&["diff", "--environment=dev"]).exits(0);
     project.run(&["diff", "--environment=prdo"]).exits(2).complains("`prdo`");
+    project.run(&["diff", "--environment=production"]).exits(1);
+}
+
+#[test]
+fn a_path_that_picks_nothing_does_not_pass_the_gate() {
+    let project = Project::new(&format!("{REPLACED}--- docs/plan.md\n--- modules/spare/main.tf\n"));
+    project.run(&["diff", "--strict", "docs"]).exits(2).complains("no deployment is in docs");
+    project.run(&["diff", "dev", "--environment=prod"]).exits(2).complains("no deployment of `prod` is in dev");
+    project.run(&["diff", "main"]).exits(2).complains("`--base main`");
+    project.run(&["diff", "modules/spare"]).exits(0);
+}
+
+#[test]
+fn a_deleted_root_can_be_named() {
+    let project = Project::new(REPLACED);
+    std::fs::remove_dir_all(project.path("dev")).unwrap();
+    project.run(&["diff", "dev"]).exits(0).prints("3 resources unmanaged").omits("replaced");
 }
 
 #[test]
@@ -137,7 +154,7 @@ fn a_state_stands_in_for_the_base() {
     let root = |name| format!("--- {name}/main.tf\nresource \"random_password\" \"db\" {{ length = 16 }}\n");
     let project = Project::new(&(root("dev") + &root("prod").replace("16", "24")));
     project.write("pulled.json", state);
-    project.run(&["diff", "--state=pulled.json"]).exits(2).complains("dev (dev) and prod (prod)");
+    project.run(&["diff", "--state=pulled.json"]).exits(2).complains("dev and prod");
     project.run(&["diff", "--state=pulled.json", "dev", "--strict"]).exits(0);
     Run::of(&mut project.command(&["diff", "--state=-", "--environment=prod"]), state)
         .exits(1)

@@ -1,8 +1,10 @@
 //! Why a command could not run.
 
+use std::path::Path;
+
 use infralint_core::eval::Crash;
-use infralint_core::scan::{self, Location};
-use infralint_core::{ConfigError, FixError, UnknownRule};
+use infralint_core::scan::{self, Location, Top};
+use infralint_core::{ConfigError, FixError, UnknownRule, nearest};
 
 /// An error that ends the program with status 2. Its text is made safe for the terminal when it is shown.
 #[derive(Debug)]
@@ -22,6 +24,18 @@ impl Failure {
 
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    pub(crate) fn no_such_path(path: &Path) -> Self {
+        Self::new(format!("there is no file or folder {}", path.display()))
+    }
+
+    /// Points to `--base`, if what was given as a path names a revision.
+    pub(crate) fn or_revision(self, path: &Path, top: &Top) -> Self {
+        match path.to_str().filter(|name| top.revision(name).is_ok()) {
+            Some(name) => self.help(format!("to compare with that revision, write `--base {name}`")),
+            None => self,
+        }
     }
 
     pub(crate) fn crash(Crash { task, message }: &Crash) -> Self {
@@ -55,6 +69,7 @@ impl From<ConfigError> for Failure {
 
 impl From<UnknownRule> for Failure {
     fn from(error: UnknownRule) -> Self {
-        Self::new(error.to_string()).help(format!("did you mean `{}`? `infralint rules` lists them all", error.nearest))
+        let guess = nearest(&error.name, [error.nearest.as_str()]).map(|meant| format!("did you mean `{meant}`? "));
+        Self::new(error.to_string()).help(guess.unwrap_or_default() + "`infralint rules` lists them all")
     }
 }

@@ -23,7 +23,11 @@ pub(crate) struct Session {
 impl Session {
     /// The working tree of the project around `path`, or else around the current folder.
     pub(crate) fn open(&self, path: Option<&Path>) -> Result<Workspace, Failure> {
-        let top = Top::find(path.unwrap_or(Path::new(".")))?;
+        self.open_at(Top::find(path.unwrap_or(Path::new(".")))?)
+    }
+
+    /// The working tree of the project at `top`.
+    pub(crate) fn open_at(&self, top: Top) -> Result<Workspace, Failure> {
         let config = self.config(&top)?;
         Workspace::open(top, config, &Selection::default(), |top, options| Ok(Snapshot::working_tree(top, &options)?))
     }

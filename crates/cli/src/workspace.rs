@@ -75,8 +75,13 @@ impl Workspace {
 
     fn no_terraform(&self) -> Failure {
         Failure::new(format!("there are no Terraform files in {}", self.top.dir().display()))
-            .help("give the project's path; files that git ignores or that `exclude` covers are not read")
+            .help("give the project's path; files that git ignores or that `exclude` covers do not count")
     }
+}
+
+/// A file that is deleted or not yet saved is in the project of the nearest folder that exists.
+pub(crate) fn top_around(path: &Path) -> Result<Top, Failure> {
+    Ok(Top::find(path.ancestors().find(|path| path.exists()).unwrap_or(Path::new(".")))?)
 }
 
 /// Like [`Workspace::relative`], before the project is opened.

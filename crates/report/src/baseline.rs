@@ -77,6 +77,14 @@ impl Baseline {
         }
     }
 
+    /// Adds the entries of an `earlier` baseline that are to be `kept`.
+    pub fn take_from(&mut self, mut earlier: Self, kept: impl Fn(&BaselineEntry) -> bool) {
+        let own = self.fingerprints();
+        earlier.findings.retain(|entry| !own.contains(&*entry.fingerprint) && kept(entry));
+        self.findings.append(&mut earlier.findings);
+        self.findings.sort();
+    }
+
     /// The text of its file.
     pub fn to_text(&self) -> String {
         escape::json(self)

@@ -34,9 +34,13 @@ impl Check<'_> {
         if !summary.environments.is_empty() {
             deployments += &format!(" ({})", some_of(summary.environments.iter()));
         }
-        let checked = list([count(summary.files, "file"), deployments, count(summary.instances, "resource")]);
+        let files = count(summary.files, "file");
         let against = self.base.map(|base| format!(" against {}", base.revision)).unwrap_or_default();
-        format!("Checked {checked}{against}.{}", gaps(summary))
+        let checked = match summary.deployments {
+            0 => format!("{files}{against}; no deployment was found"),
+            _ => list([files, deployments, count(summary.instances, "resource")]) + &against,
+        };
+        format!("Checked {checked}.{}", gaps(summary))
     }
 
     /// What the baseline, crashes and fixes did, a sentence each.

@@ -16,7 +16,7 @@ const INTRODUCTION: &str = "\
 # Settings for infralint. All are optional, and as written here they change nothing.
 # `infralint inspect` shows what is discovered and why.
 
-# Files that are not read at all.
+# Files and folders that are not checked.
 # exclude = [\"sandbox/**\"]
 ";
 

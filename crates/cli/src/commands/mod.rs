@@ -49,15 +49,15 @@ enum Command {
     Check(check::Args),
     Diff(diff::Args),
     Inspect(inspect::Args),
+    Compare(compare::Args),
     Migration(migration::Args),
     Verify(verify::Args),
     Rules(rules::Args),
     Explain(explain::Args),
     Catalog(catalog::Args),
-    Completions(completions::Args),
-    Server(server::Args),
-    Compare(compare::Args),
     Init(init::Args),
+    Server(server::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -66,15 +66,15 @@ impl Command {
             Self::Check(args) => check::run(&args, session),
             Self::Diff(args) => diff::run(&args, session),
             Self::Inspect(args) => inspect::run(&args, session),
+            Self::Compare(args) => compare::run(&args, session),
             Self::Migration(args) => migration::run(&args, session),
             Self::Verify(args) => verify::run(&args, session),
             Self::Rules(args) => rules::run(&args, session),
             Self::Explain(args) => explain::run(&args, session),
             Self::Catalog(args) => catalog::run(&args, session),
-            Self::Completions(args) => completions::run(&args, session),
-            Self::Server(args) => server::run(&args, session),
-            Self::Compare(args) => compare::run(&args, session),
             Self::Init(args) => init::run(&args, session),
+            Self::Server(args) => server::run(&args, session),
+            Self::Completions(args) => completions::run(&args, session),
         }
     }
 }
@@ -111,4 +111,17 @@ enum Form {
     Pretty,
     /// A versioned document, for programs
     Json,
+}
+
+/// Like [`Form`], for a command whose output is worth posting.
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum PostableForm {
+    /// For people
+    #[default]
+    #[value(alias = "text")]
+    Pretty,
+    /// A versioned document, for programs
+    Json,
+    /// For a pull request or an issue
+    Markdown,
 }

@@ -77,7 +77,8 @@ pub(super) fn table(rules: &[Listed<'_>], terminal: Terminal) -> String {
         }
         text.push('\n');
     }
-    text + "Δ judges a change, so it needs `--base`. `infralint explain RULE` says more.\n"
+    text.extend(rules.iter().any(|rule| rule.needs_base).then_some("Δ judges a change, so it needs `--base`. "));
+    text + "`infralint explain RULE` says more.\n"
 }
 
 impl<'a> Listed<'a> {

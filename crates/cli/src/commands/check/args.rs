@@ -71,6 +71,10 @@ impl Args {
         };
         Selection { select: names(&self.select), ignore: names(&self.ignore) }
     }
+
+    pub(super) fn chooses_rules(&self) -> bool {
+        !self.select.is_empty() || !self.ignore.is_empty()
+    }
 }
 
 impl FailOn {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use infralint_core::{Finding, Linter, Report};
+use infralint_core::{Linter, Report};
 use infralint_report::{Baseline, BaselineEntry, BaselineError, count};
 
 use crate::session::read_text;
@@ -17,19 +17,27 @@ pub(super) fn read(path: &Path) -> Result<Baseline, Failure> {
     })
 }
 
-pub(super) fn write(path: &Path, findings: &[&Finding], session: &Session) -> Result<Baseline, Failure> {
-    // The file is not parsed, since one with a merge conflict in it is well worth replacing.
-    let holds_other_text = |text: String| !text.trim().is_empty() && !text.contains("\"findings\"");
-    if path.is_file() && holds_other_text(read_text(path)?) {
+/// Records what was `found`, and those of the file's entries that are to be `kept`.
+pub(super) fn write(
+    path: &Path,
+    mut found: Baseline,
+    kept: impl Fn(&BaselineEntry) -> bool,
+    session: &Session,
+) -> Result<Baseline, Failure> {
+    let earlier = if path.is_file() { read_text(path)? } else { String::new() };
+    // It need not parse, since one with a merge conflict in it is well worth replacing.
+    if !earlier.trim().is_empty() && !earlier.contains("\"findings\"") {
         return Err(Failure::new(format!("{} is not a baseline, so it is not overwritten", path.display()))
             .help("give `--write-baseline` a file of its own, such as infralint-baseline.json"));
     }
-    let baseline = Baseline::of(findings.iter().copied());
-    std::fs::write(path, baseline.to_text())
+    if let Ok(earlier) = Baseline::parse(&earlier) {
+        found.take_from(earlier, kept);
+    }
+    std::fs::write(path, found.to_text())
         .map_err(|error| Failure::new(format!("cannot write {}: {error}", path.display())))?;
-    let recorded = count(findings.len(), "finding");
+    let recorded = count(found.fingerprints().len(), "finding");
     session.console.remark(&format!("recorded {recorded}; from now on, check with `--baseline {}`", path.display()));
-    Ok(baseline)
+    Ok(found)
 }
 
 /// Whether the check would have found an entry's fault, were it still there. A rule that is gone finds nothing ever.

@@ -27,6 +27,9 @@ pub(super) fn print(fixed: &Fixed, base: Option<&Project>, top: &Top, session: &
     console.print(&if is_read { patch::painted(&patch, console.palette) } else { patch })?;
 
     let (mended, files) = (count(fixed.mended.len(), "finding"), count(fixed.files.len(), "file"));
-    console.remark(&format!("`--fix` would mend {mended} in {files}, and leave {}", fixed.report.findings.len()));
+    console.remark(&match fixed.mended.is_empty() {
+        true => "there is nothing that `--fix` can mend".to_owned(),
+        false => format!("`--fix` would mend {mended} in {files}, and leave {}", fixed.report.findings.len()),
+    });
     Ok(())
 }

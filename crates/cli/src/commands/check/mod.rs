@@ -2,6 +2,7 @@
 
 mod args;
 mod baseline;
+mod doubts;
 mod fix;
 mod input;
 mod scope;
@@ -11,7 +12,7 @@ use std::mem::ManuallyDrop;
 use infralint_core::eval::Project;
 use infralint_core::scan::RepoPath;
 use infralint_core::{Finding, FixedFile, Report};
-use infralint_report::{Base, Baseline, Check, Sifted};
+use infralint_report::{Base, Baseline, BaselineEntry, Check, Sifted};
 
 pub(super) use self::args::Args;
 use self::input::Input;
@@ -38,6 +39,7 @@ pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
         workspace.require_terraform(base_project.into_iter().chain([&head]))?;
     }
     let scope = Scope::new(args, &workspace, base_project, session)?;
+    doubts::about(args, &workspace.linter, &head).for_each(|doubt| session.console.remark(&doubt));
 
     progress::show("Running the rules");
     let run = Run { args, session, workspace: &workspace, base, scope, baseline };
@@ -118,20 +120,22 @@ impl Run<'_> {
 
     /// Hides what the baseline holds, having written it first if that is asked for.
     fn sift(&self, report: &mut Report) -> Result<Option<Sifted>, Failure> {
+        let Workspace { linter, .. } = self.workspace;
+        let mut findings = std::mem::take(&mut report.findings);
+        let looked_for = |entry: &BaselineEntry| {
+            self.scope.holds(&RepoPath::new(&entry.path)) && baseline::was_looked_for(entry, linter, report)
+        };
         let mut written = None;
         if let Some(path) = &self.args.write_baseline {
             Failure::on_crash(&report.crashes)?;
-            let findings: Vec<_> = report.findings.iter().filter(|finding| self.scope.is_touched_by(finding)).collect();
-            written = Some(baseline::write(path, &findings, self.session)?);
+            let found = Baseline::of(findings.iter().filter(|finding| self.scope.is_touched_by(finding)));
+            let is_partial = !self.scope.is_whole() || self.args.chooses_rules();
+            written = Some(baseline::write(path, found, |entry| is_partial && !looked_for(entry), self.session)?);
         }
-        let Some(baseline) = written.as_ref().or(self.baseline.as_ref()) else { return Ok(None) };
-        let mut findings = std::mem::take(&mut report.findings);
-        let sifted = baseline.sift(&mut findings, |entry| {
-            self.scope.holds(&RepoPath::new(&entry.path))
-                && baseline::was_looked_for(entry, &self.workspace.linter, report)
-        });
+        let baseline = written.as_ref().or(self.baseline.as_ref());
+        let sifted = baseline.map(|baseline| baseline.sift(&mut findings, looked_for));
         report.findings = findings;
-        Ok(Some(sifted))
+        Ok(sifted)
     }
 
     fn status<'a>(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Status {

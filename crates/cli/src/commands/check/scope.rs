@@ -9,7 +9,7 @@ use infralint_core::{Config, Finding, nearest};
 
 use super::Args;
 use crate::commands::Cli;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, top_around};
 use crate::{Failure, Session};
 
 /// The files and folders to report on. With none, that is everything.
@@ -20,10 +20,8 @@ pub(super) fn top(args: &Args) -> Result<Top, Failure> {
     if let Some(missing) = given(args).find(|path| !path.exists()).filter(|_| !may_name_absent_files(args)) {
         return Err(no_such_path(missing));
     }
-    // A file that is deleted or not yet saved is in the project of the nearest folder that exists.
-    let top_of = |path: &Path| Top::find(path.ancestors().find(|path| path.exists()).unwrap_or(Path::new(".")));
     let paths = given(args).chain(args.stdin_filename.as_deref());
-    let tops = paths.map(top_of).collect::<Result<Vec<_>, _>>()?;
+    let tops = paths.map(top_around).collect::<Result<Vec<_>, _>>()?;
     let holds_all = |folder: &&Path| tops.iter().all(|top| top.dir().starts_with(folder));
     let common = tops.first().and_then(|first| first.dir().ancestors().find(holds_all));
     let top = Top::find(common.unwrap_or(Path::new(".")))?;
@@ -62,6 +60,10 @@ impl Scope {
         Ok(Self(paths))
     }
 
+    pub(super) fn is_whole(&self) -> bool {
+        self.holds(&RepoPath::top())
+    }
+
     pub(super) fn holds(&self, path: &RepoPath) -> bool {
         self.0.is_empty() || self.0.iter().any(|folder| folder.is_top() || path.starts_with(folder))
     }
@@ -82,9 +84,9 @@ fn may_name_absent_files(args: &Args) -> bool {
 
 /// With `check` as the default, a misspelt command arrives here.
 fn no_such_path(path: &Path) -> Failure {
-    let failure = Failure::new(format!("there is no file or folder {}", path.display()));
+    let failure = Failure::no_such_path(path);
     match nearest(&path.to_string_lossy(), Cli::command().get_subcommands().map(clap::Command::get_name)) {
         Some(command) => failure.help(format!("did you mean `infralint {command}`?")),
-        None => failure,
+        None => Top::find(Path::new(".")).iter().fold(failure, |failure, top| failure.or_revision(path, top)),
     }
 }

@@ -9,12 +9,12 @@ mod table;
 
 use std::path::PathBuf;
 
-use clap::ValueEnum;
 use rayon::prelude::*;
 
 use self::differences::Differences;
 use self::pairs::Pairing;
 use self::side::Side;
+use super::PostableForm;
 use crate::{Failure, Session, Status};
 
 /// Show side by side how two environments differ once evaluated
@@ -30,19 +30,7 @@ pub(super) struct Args {
     path: Option<PathBuf>,
     /// How to write it
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    /// A table, for people
-    #[default]
-    #[value(alias = "text")]
-    Pretty,
-    /// A versioned document, for programs
-    Json,
-    /// Tables for a pull request or a wiki
-    Markdown,
+    format: PostableForm,
 }
 
 /// How two environments differ. In every array of two, the left one comes first.
@@ -63,9 +51,9 @@ pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
     let comparison = Comparison { names, pairs: pairs.into_par_iter().map(Differences::between).collect(), unpaired };
     let console = &session.console;
     match args.format {
-        Format::Pretty => console.print(&table::pretty(&comparison, console.palette))?,
-        Format::Json => console.print_json(&json::Document::new(&comparison, workspace.linter.config()))?,
-        Format::Markdown => console.print(&table::markdown(&comparison))?,
+        PostableForm::Pretty => console.print(&table::pretty(&comparison, console.palette))?,
+        PostableForm::Json => console.print_json(&json::Document::new(&comparison, workspace.linter.config()))?,
+        PostableForm::Markdown => console.print(&table::markdown(&comparison))?,
     }
     Failure::on_crash(project.crashes())?;
     Ok(Status::Clean)

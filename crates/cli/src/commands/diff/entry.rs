@@ -9,6 +9,7 @@ use infralint_core::scan::Location;
 use infralint_report::{count, list};
 
 use super::is_stateful;
+use crate::commands::naming::name_of;
 
 /// Changed values that are shown for one object, besides those that force its replacement.
 const SHOWN_VALUES: usize = 8;
@@ -47,10 +48,7 @@ fn steps_from_cause(change: &Change, plan: &Plan) -> usize {
 }
 
 pub(super) fn title(evaluation: &Evaluation) -> String {
-    match evaluation.environment() {
-        Some(_) => format!("{} ({})", evaluation.root(), evaluation.deployment.label),
-        None => evaluation.root().to_string(),
-    }
+    name_of(&evaluation.deployment)
 }
 
 /// What a reader should know about the plan as a whole.

@@ -4,16 +4,17 @@ mod entry;
 mod json;
 mod markdown;
 mod pretty;
+mod scope;
 mod state;
 
 use std::path::PathBuf;
 
 use infralint_core::Config;
 use infralint_core::address::Endpoint;
-use infralint_core::eval::Evaluation;
 use infralint_core::plan::{self, Change, Plan};
-use infralint_core::scan::RepoPath;
 
+use self::scope::Scope;
+use super::PostableForm;
 use crate::{Failure, Session, Status};
 
 /// Predict each deployment's plan, from a git revision or a state to the working tree
@@ -37,32 +38,20 @@ pub(super) struct Args {
     strict: bool,
     /// How to write it
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    /// For a terminal
-    #[default]
-    #[value(alias = "text")]
-    Pretty,
-    /// A versioned document, for programs
-    Json,
-    /// For a comment on a pull request
-    Markdown,
+    format: PostableForm,
 }
 
 pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
-    let workspace = session.open(args.path.as_deref())?;
-    let path = args.path.as_deref().map(|path| workspace.relative(path)).transpose()?;
-    let scope = Scope { path, environment: args.environment.as_deref() };
+    let workspace = session.open_at(scope::top(args.path.as_deref())?)?;
+    let scope = Scope::new(args, &workspace)?;
     let mut hint = None;
     let (mut plans, crashes) = match &args.state {
         Some(file) => (vec![state::plan(file, &scope, &workspace)?], Vec::new()),
         None => {
             let revision = workspace.top.merge_base(&args.base)?;
-            let (head, base) = workspace.head_and_base(&revision)?;
-            scope.check([head, base].into_iter().flat_map(|project| project.deployed()).map(|it| &**it))?;
+            let head = workspace.head_or_empty();
+            let base = workspace.base(head, &revision)?;
+            scope.check([head, base], &workspace.top)?;
             let prediction = plan::predict(base, head);
             let mut states = prediction.twins().states.iter();
             if states.any(|state| !state.twins.is_empty() && scope.holds(&state.head)) {
@@ -77,9 +66,9 @@ pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
 
     let (config, console) = (workspace.linter.config(), &session.console);
     match args.format {
-        Format::Pretty => console.print(&pretty::render(&plans, hint, config, console.palette))?,
-        Format::Json => console.print_json(&json::Document::new(&plans, config))?,
-        Format::Markdown => console.print(&markdown::render(&plans, hint, config))?,
+        PostableForm::Pretty => console.print(&pretty::render(&plans, hint, config, console.palette))?,
+        PostableForm::Json => console.print_json(&json::Document::new(&plans, config))?,
+        PostableForm::Markdown => console.print(&markdown::render(&plans, hint, config))?,
     }
     Failure::on_crash(&crashes)?;
     Ok(Status::failing_if(plans.iter().any(|plan| fails(plan, args.strict))))
@@ -96,41 +85,4 @@ fn fails(plan: &Plan, is_strict: bool) -> bool {
 
 fn is_stateful(change: &Change, config: &Config) -> bool {
     matches!(&change.address, Endpoint::Resource(address) if config.is_stateful(address))
-}
-
-/// The deployments that the command line asks for.
-struct Scope<'a> {
-    path: Option<RepoPath>,
-    environment: Option<&'a str>,
-}
-
-impl Scope<'_> {
-    fn holds(&self, evaluation: &Evaluation) -> bool {
-        let deployment = &evaluation.deployment;
-        let is_in = |path: &RepoPath| {
-            let modules = evaluation.modules.iter().flat_map(|instance| &instance.module);
-            let mut files = modules.flat_map(|module| &module.files).map(|parsed| parsed.file.path());
-            deployment.root.starts_with(path)
-                || deployment.var_files.iter().any(|file| file.starts_with(path))
-                || files.any(|file| file.starts_with(path))
-        };
-        self.is_of_environment(evaluation) && self.path.as_ref().is_none_or(is_in)
-    }
-
-    fn is_of_environment(&self, evaluation: &Evaluation) -> bool {
-        let is_named =
-            |name| &*evaluation.deployment.label == name || evaluation.environment().is_some_and(|it| &**it == name);
-        self.environment.is_none_or(is_named)
-    }
-
-    /// A misspelt environment must not pass for one without changes.
-    fn check<'e>(&self, mut evaluations: impl Iterator<Item = &'e Evaluation>) -> Result<(), Failure> {
-        match self.environment {
-            Some(name) if !evaluations.any(|evaluation| self.is_of_environment(evaluation)) => {
-                Err(Failure::new(format!("no deployment has the environment `{name}`"))
-                    .help("`infralint inspect` lists them"))
-            }
-            _ => Ok(()),
-        }
-    }
 }

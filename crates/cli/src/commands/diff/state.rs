@@ -4,14 +4,12 @@ use std::path::Path;
 
 use infralint_core::plan::{self, Plan};
 use infralint_core::recorded::State;
-use infralint_report::list;
+use infralint_core::wording::some_of;
 
-use super::{Scope, entry};
+use super::Scope;
 use crate::Failure;
+use crate::commands::naming::name_of;
 use crate::workspace::Workspace;
-
-/// How many of the deployments that fit are named in an error.
-const NAMED: usize = 5;
 
 pub(super) fn plan(file: &Path, scope: &Scope<'_>, workspace: &Workspace) -> Result<Plan, Failure> {
     let state = crate::commands::recording::read(file, State::read)?;
@@ -27,8 +25,7 @@ pub(super) fn plan(file: &Path, scope: &Scope<'_>, workspace: &Workspace) -> Res
         [evaluation] => Ok(plan::predict_from_state(&state, project, evaluation)),
         [] => Err(Failure::new("no deployment fits that path and environment").help("`infralint inspect` lists them")),
         _ => {
-            let more = (fitting.len() > NAMED).then(|| format!("{} more", fitting.len() - NAMED));
-            let names = list(fitting.iter().take(NAMED).map(|evaluation| entry::title(evaluation)).chain(more));
+            let names = some_of(fitting.iter().map(|evaluation| name_of(&evaluation.deployment)));
             Err(Failure::new(format!("a state belongs to one deployment, but there are {names}"))
                 .help("give the root's path, and `--environment` if it has several"))
         }

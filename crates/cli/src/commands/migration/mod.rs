@@ -12,7 +12,7 @@ use infralint_migration::{
     Checklist, ExceptionKind, Item, Language, Resource, Status as Progress, Way, deployment_name,
 };
 
-use super::{recording, target};
+use super::{PostableForm, recording, target};
 use crate::workspace::Workspace;
 use crate::{Failure, Session, Status};
 
@@ -33,21 +33,9 @@ pub(super) struct Args {
     /// Also judge the roots that were deleted since this revision's merge base
     #[arg(long, value_name = "REV")]
     base: Option<String>,
-    /// The form of the output
+    /// How to write it
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    /// For people
-    #[default]
-    #[value(alias = "text")]
-    Pretty,
-    /// A task list, for an issue or a pull request
-    Markdown,
-    /// A versioned document, for programs
-    Json,
+    format: PostableForm,
 }
 
 pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
@@ -63,9 +51,9 @@ pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
     let checklist = Checklist::new(head, workspace.linter.config(), &report.findings, &plans);
     let console = &session.console;
     match (args.format, &checklist) {
-        (Format::Json, _) => console.print_json(&json::document(checklist.as_ref()))?,
-        (Format::Pretty, Some(checklist)) => console.print(&pretty::render(checklist, console.output()))?,
-        (Format::Markdown, Some(checklist)) => console.print(&markdown::render(checklist))?,
+        (PostableForm::Json, _) => console.print_json(&json::document(checklist.as_ref()))?,
+        (PostableForm::Pretty, Some(checklist)) => console.print(&pretty::render(checklist, console.output()))?,
+        (PostableForm::Markdown, Some(checklist)) => console.print(&markdown::render(checklist))?,
         (_, None) => console.print(&console.output().paragraph("", "", NO_MIGRATION))?,
     }
     Failure::on_crash(&report.crashes)?;

@@ -34,7 +34,7 @@ pub(super) struct Args {
     /// The root that was planned, if the plan does not show it, as ROOT or ROOT:ENVIRONMENT
     #[arg(long)]
     root: Option<String>,
-    /// The form of the output
+    /// How to write it
     #[arg(long, value_enum, default_value_t)]
     format: Form,
 }

@@ -116,7 +116,8 @@ fn totals(verdict: &Verdict<'_>) -> String {
     let mut actions: BTreeMap<_, usize> = BTreeMap::new();
     verdict.review.changes.iter().for_each(|planned| *actions.entry(action_name(planned.change)).or_default() += 1);
     let actions: Vec<_> = actions.iter().map(|(action, number)| format!("{number} to {action}")).collect();
-    let source = verdict.source.as_ref().map(|source| format!(" of {source}")).unwrap_or_default();
+    let source = verdict.source.as_ref().filter(|source| *source != ".");
+    let source = source.map(|source| format!(" of {source}")).unwrap_or_default();
     format!("Plan{source}: {}.", if actions.is_empty() { "no changes".to_owned() } else { actions.join(", ") })
 }
 

@@ -1,0 +1,75 @@
+//! The deployments that the command line asks for.
+
+use std::path::Path;
+
+use infralint_core::eval::{Evaluation, Project};
+use infralint_core::layout::names;
+use infralint_core::scan::{RepoPath, Top};
+
+use super::Args;
+use crate::Failure;
+use crate::workspace::{self, Workspace};
+
+pub(super) struct Scope<'a> {
+    given: Option<&'a Path>,
+    pub(super) path: Option<RepoPath>,
+    environment: Option<&'a str>,
+}
+
+/// The project around a path, which may be one that the change deleted.
+pub(super) fn top(path: Option<&Path>) -> Result<Top, Failure> {
+    let path = path.unwrap_or(Path::new("."));
+    let top = workspace::top_around(path)?;
+    if path.exists() || top.head().is_some() { Ok(top) } else { Err(Failure::no_such_path(path)) }
+}
+
+impl<'a> Scope<'a> {
+    pub(super) fn new(args: &'a Args, workspace: &Workspace) -> Result<Self, Failure> {
+        let given = args.path.as_deref();
+        let path = given.map(|path| workspace.relative(path)).transpose()?;
+        Ok(Self { given, path, environment: args.environment.as_deref() })
+    }
+
+    pub(super) fn holds(&self, evaluation: &Evaluation) -> bool {
+        self.is_of_environment(evaluation) && self.path.as_ref().is_none_or(|path| uses(evaluation, path))
+    }
+
+    /// A wrong path or environment must not pass for one without changes.
+    pub(super) fn check(&self, projects: [&Project; 2], top: &Top) -> Result<(), Failure> {
+        let mut evaluations = projects.iter().flat_map(|project| project.deployed());
+        if evaluations.any(|evaluation| self.holds(evaluation)) {
+            return Ok(());
+        }
+        let listed = |message| Err(Failure::new(message).help("`infralint inspect` lists them"));
+        // A module that nothing calls is planned by itself.
+        let is_module = |path: &RepoPath| {
+            let mut folders = projects.iter().flat_map(|project| project.layout().folders.values());
+            folders.any(|folder| folder.module.files.iter().any(|parsed| parsed.file.path().starts_with(path)))
+        };
+        match (self.given.zip(self.path.as_ref().filter(|path| !path.is_top())), self.environment) {
+            (Some((given, path)), _) if !given.exists() && !is_module(path) => {
+                Err(Failure::no_such_path(given).or_revision(given, top))
+            }
+            (Some((_, path)), Some(name)) => listed(format!("no deployment of `{name}` is in {path} or uses it")),
+            (Some((_, path)), None) if !is_module(path) => listed(format!("no deployment is in {path} or uses it")),
+            (None, Some(name)) => listed(format!("no deployment has the environment `{name}`")),
+            _ => Ok(()),
+        }
+    }
+
+    fn is_of_environment(&self, evaluation: &Evaluation) -> bool {
+        self.environment.is_none_or(|name| {
+            let is_spelt_so = |ours: &str| names::spellings(ours).contains(&name.to_lowercase());
+            &*evaluation.deployment.label == name || evaluation.environment().is_some_and(|ours| is_spelt_so(ours))
+        })
+    }
+}
+
+fn uses(evaluation: &Evaluation, path: &RepoPath) -> bool {
+    let deployment = &evaluation.deployment;
+    let modules = evaluation.modules.iter().flat_map(|instance| &instance.module);
+    let sources = modules.flat_map(|module| &module.files).map(|parsed| parsed.file.path());
+    let inputs = deployment.var_files.iter().chain(&deployment.backend_files);
+    let unit = deployment.unit.iter().flat_map(|unit| &unit.reads);
+    deployment.root.starts_with(path) || inputs.chain(unit).chain(sources).any(|file| file.starts_with(path))
+}
