@@ -211,3 +211,10 @@ fn the_closing_line_tells_a_library_and_a_module_outside_the_project() {
     let project = Project::new(&SMALL_QUEUE.replace("--- lint.toml", "--- unused.toml"));
     project.run(&["live/prod"]).exits(0).prints("Not analysed: 1 missing module.");
 }
+
+#[test]
+fn a_broken_backend_file_is_a_finding() {
+    let project =
+        Project::new("--- dev/main.tf\nterraform {\n  backend \"s3\" {}\n}\n--- dev/dev.tfbackend\nkey = = 1\n");
+    assert_eq!(project.run(&["--format=json"]).exits(1).findings(), ["syntax-error dev/dev.tfbackend:1"]);
+}

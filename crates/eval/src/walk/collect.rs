@@ -64,6 +64,8 @@ impl Walk<'_> {
 
     fn collect_problems(&self, evaluation: &mut Evaluation) {
         evaluation.problems.extend(self.deployment.unit.iter().flat_map(|unit| &unit.problems).cloned());
+        let backend_files = self.deployment.backend_files.iter();
+        evaluation.problems.extend(backend_files.filter_map(|path| self.modules.parse(path).problem.clone()));
         evaluation.problems.append(&mut self.problems.borrow_mut());
         evaluation.problems.sort();
         evaluation.problems.dedup_by(|right, left| (&left.location, left.kind) == (&right.location, right.kind));
