@@ -193,3 +193,9 @@ fn without_legacy_roots_it_says_how_to_start() {
     project.run(&["migration"]).exits(0).prints("[migration] legacy");
     assert_eq!(project.run(&["migration", "--format=json"]).json()["status"], "none");
 }
+
+#[test]
+fn a_misspelt_legacy_root_is_not_silently_gone() {
+    let project = Project::new("--- lint.toml\n[migration]\nlegacy = [\"platfrom\"]\n--- platform/main.tf\n");
+    project.run(&["migration"]).complains("`platfrom` does not exist");
+}

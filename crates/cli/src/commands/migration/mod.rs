@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use infralint_core::eval::{Evaluation, Project};
 use infralint_core::recorded::Plan;
+use infralint_core::scan::Entry;
 use infralint_migration::{
     Checklist, ExceptionKind, Item, Language, Resource, Status as Progress, Way, deployment_name,
 };
@@ -46,6 +47,11 @@ pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
         None => (workspace.head()?, None),
     };
     let plans = plans(&args.plan, &workspace, head)?;
+
+    let declared = &workspace.linter.config().layout.legacy;
+    for root in declared.iter().filter(|root| workspace.snapshot.entry(root) == Entry::Missing) {
+        session.console.remark(&format!("the legacy root `{root}` does not exist, so it is taken to be deleted"));
+    }
 
     let report = workspace.linter.check(head, base);
     let checklist = Checklist::new(head, workspace.linter.config(), &report.findings, &plans);
