@@ -161,3 +161,9 @@ fn a_state_stands_in_for_the_base() {
         .prints("length = 16 -> 24");
     project.run(&["diff", "--state=dev/main.tf", "dev"]).exits(2).complains("terraform state pull");
 }
+
+#[test]
+fn another_spelling_of_an_environment_yields_to_the_one_given() {
+    let project = Project::new(&format!("{REPLACED}--- production/main.tf\nresource \"aws_vpc\" \"main\" {{}}\n"));
+    project.run(&["diff", "--environment=production"]).exits(0);
+}

@@ -11,10 +11,12 @@ use std::path::PathBuf;
 
 use infralint_core::Config;
 use infralint_core::address::Endpoint;
+use infralint_core::eval::Crash;
 use infralint_core::plan::{self, Change, Plan};
 
 use self::scope::Scope;
 use super::PostableForm;
+use crate::workspace::Workspace;
 use crate::{Failure, Session, Status};
 
 /// Predict each deployment's plan, from a git revision or a state to the working tree
@@ -43,26 +45,11 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
     let workspace = session.open_at(scope::top(args.path.as_deref())?)?;
-    let scope = Scope::new(args, &workspace)?;
-    let mut hint = None;
-    let (mut plans, crashes) = match &args.state {
-        Some(file) => (vec![state::plan(file, &scope, &workspace)?], Vec::new()),
-        None => {
-            let revision = workspace.top.merge_base(&args.base)?;
-            let head = workspace.head_or_empty();
-            let base = workspace.base(head, &revision)?;
-            scope.check([head, base], &workspace.top)?;
-            let prediction = plan::predict(base, head);
-            let mut states = prediction.twins().states.iter();
-            if states.any(|state| !state.twins.is_empty() && scope.holds(&state.head)) {
-                let command = format!("infralint check --base {} --fix", args.base);
-                hint = Some(format!("Some of these look renamed or moved. `{command}` writes their `moved` blocks."));
-            }
-            let evaluating = head.crashes().chain(base.crashes()).cloned();
-            (prediction.plans, evaluating.chain(prediction.crashes).collect())
-        }
+    let Outcome { mut plans, crashes, hint } = match &args.state {
+        Some(file) => Outcome { plans: vec![state::plan(file, args, &workspace)?], crashes: Vec::new(), hint: None },
+        None => since_base(args, &workspace)?,
     };
-    plans.retain(|plan| plan.base.iter().chain(&plan.head).any(|it| scope.holds(it)) && has_news(plan));
+    plans.retain(has_news);
 
     let (config, console) = (workspace.linter.config(), &session.console);
     match args.format {
@@ -72,6 +59,29 @@ pub(super) fn run(args: &Args, session: &Session) -> Result<Status, Failure> {
     }
     Failure::on_crash(&crashes)?;
     Ok(Status::failing_if(plans.iter().any(|plan| fails(plan, args.strict))))
+}
+
+/// The plans that were asked for.
+struct Outcome {
+    plans: Vec<Plan>,
+    crashes: Vec<Crash>,
+    hint: Option<String>,
+}
+
+fn since_base(args: &Args, workspace: &Workspace) -> Result<Outcome, Failure> {
+    let revision = workspace.top.merge_base(&args.base)?;
+    let head = workspace.head_or_empty();
+    let base = workspace.base(head, &revision)?;
+    let scope = Scope::new(args, &workspace.top, &[head, base])?;
+    let mut prediction = plan::predict(base, head);
+
+    let has_twins = prediction.twins().states.iter().any(|state| !state.twins.is_empty() && scope.holds(&state.head));
+    let command = format!("infralint check --base {} --fix", args.base);
+    let hint =
+        has_twins.then(|| format!("Some of these look renamed or moved. `{command}` writes their `moved` blocks."));
+    prediction.plans.retain(|plan| plan.base.iter().chain(&plan.head).any(|it| scope.holds(it)));
+    let crashes = head.crashes().chain(base.crashes()).cloned().chain(prediction.crashes).collect();
+    Ok(Outcome { plans: prediction.plans, crashes, hint })
 }
 
 fn has_news(plan: &Plan) -> bool {

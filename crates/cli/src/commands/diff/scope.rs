@@ -8,12 +8,13 @@ use infralint_core::scan::{RepoPath, Top};
 
 use super::Args;
 use crate::Failure;
-use crate::workspace::{self, Workspace};
+use crate::workspace;
 
 pub(super) struct Scope<'a> {
-    given: Option<&'a Path>,
     pub(super) path: Option<RepoPath>,
     environment: Option<&'a str>,
+    /// A project may have both `staging` and `stage`, which then do not stand for each other.
+    is_spelt_exactly: bool,
 }
 
 /// The project around a path, which may be one that the change deleted.
@@ -24,42 +25,42 @@ pub(super) fn top(path: Option<&Path>) -> Result<Top, Failure> {
 }
 
 impl<'a> Scope<'a> {
-    pub(super) fn new(args: &'a Args, workspace: &Workspace) -> Result<Self, Failure> {
-        let given = args.path.as_deref();
-        let path = given.map(|path| workspace.relative(path)).transpose()?;
-        Ok(Self { given, path, environment: args.environment.as_deref() })
-    }
-
-    pub(super) fn holds(&self, evaluation: &Evaluation) -> bool {
-        self.is_of_environment(evaluation) && self.path.as_ref().is_none_or(|path| uses(evaluation, path))
-    }
-
-    /// A wrong path or environment must not pass for one without changes.
-    pub(super) fn check(&self, projects: [&Project; 2], top: &Top) -> Result<(), Failure> {
-        let mut evaluations = projects.iter().flat_map(|project| project.deployed());
-        if evaluations.any(|evaluation| self.holds(evaluation)) {
-            return Ok(());
+    /// It fails if it picks nothing: a wrong path or environment must not pass for one without changes.
+    pub(super) fn new(args: &'a Args, top: &Top, projects: &[&Project]) -> Result<Self, Failure> {
+        let path = args.path.as_deref().map(|path| workspace::relative(top, path)).transpose()?;
+        let evaluations = || projects.iter().flat_map(|project| project.deployed());
+        let mut scope = Self { path, environment: args.environment.as_deref(), is_spelt_exactly: true };
+        scope.is_spelt_exactly = evaluations().any(|evaluation| scope.is_of_environment(evaluation));
+        if evaluations().any(|evaluation| scope.holds(evaluation)) {
+            return Ok(scope);
         }
+
         let listed = |message| Err(Failure::new(message).help("`infralint inspect` lists them"));
         // A module that nothing calls is planned by itself.
         let is_module = |path: &RepoPath| {
             let mut folders = projects.iter().flat_map(|project| project.layout().folders.values());
             folders.any(|folder| folder.module.files.iter().any(|parsed| parsed.file.path().starts_with(path)))
         };
-        match (self.given.zip(self.path.as_ref().filter(|path| !path.is_top())), self.environment) {
+        match (args.path.as_ref().zip(scope.path.as_ref().filter(|path| !path.is_top())), scope.environment) {
             (Some((given, path)), _) if !given.exists() && !is_module(path) => {
                 Err(Failure::no_such_path(given).or_revision(given, top))
             }
             (Some((_, path)), Some(name)) => listed(format!("no deployment of `{name}` is in {path} or uses it")),
             (Some((_, path)), None) if !is_module(path) => listed(format!("no deployment is in {path} or uses it")),
             (None, Some(name)) => listed(format!("no deployment has the environment `{name}`")),
-            _ => Ok(()),
+            _ => Ok(scope),
         }
+    }
+
+    pub(super) fn holds(&self, evaluation: &Evaluation) -> bool {
+        self.is_of_environment(evaluation) && self.path.as_ref().is_none_or(|path| uses(evaluation, path))
     }
 
     fn is_of_environment(&self, evaluation: &Evaluation) -> bool {
         self.environment.is_none_or(|name| {
-            let is_spelt_so = |ours: &str| names::spellings(ours).contains(&name.to_lowercase());
+            let is_spelt_so = |ours: &str| {
+                ours == name || !self.is_spelt_exactly && names::spellings(ours).contains(&name.to_lowercase())
+            };
             &*evaluation.deployment.label == name || evaluation.environment().is_some_and(|ours| is_spelt_so(ours))
         })
     }

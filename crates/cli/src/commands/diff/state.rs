@@ -6,18 +6,19 @@ use infralint_core::plan::{self, Plan};
 use infralint_core::recorded::State;
 use infralint_core::wording::some_of;
 
-use super::Scope;
+use super::{Args, Scope};
 use crate::Failure;
 use crate::commands::naming::name_of;
 use crate::workspace::Workspace;
 
-pub(super) fn plan(file: &Path, scope: &Scope<'_>, workspace: &Workspace) -> Result<Plan, Failure> {
+pub(super) fn plan(file: &Path, args: &Args, workspace: &Workspace) -> Result<Plan, Failure> {
     let state = crate::commands::recording::read(file, State::read)?;
     let project = workspace.head()?;
     Failure::on_crash(project.crashes())?;
 
+    let scope = Scope::new(args, &workspace.top, &[project])?;
     let mut fitting: Vec<_> = project.deployed().filter(|evaluation| scope.holds(evaluation)).collect();
-    let folder = scope.path.clone().or_else(|| workspace.top.relative(Path::new(".")));
+    let folder = scope.path.or_else(|| workspace.top.relative(Path::new(".")));
     if fitting.iter().any(|evaluation| Some(evaluation.root()) == folder.as_ref()) {
         fitting.retain(|evaluation| Some(evaluation.root()) == folder.as_ref());
     }
