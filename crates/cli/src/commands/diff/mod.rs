@@ -70,8 +70,7 @@ struct Outcome {
 
 fn since_base(args: &Args, workspace: &Workspace) -> Result<Outcome, Failure> {
     let revision = workspace.top.merge_base(&args.base)?;
-    let head = workspace.head_or_empty();
-    let base = workspace.base(head, &revision)?;
+    let (head, base) = workspace.head_and_base(&revision)?;
     let scope = Scope::new(args, &workspace.top, &[head, base])?;
     let mut prediction = plan::predict(base, head);
 
