@@ -136,7 +136,7 @@ impl Search<'_, '_> {
             format!("the secret in `{argument}` of `{block}` is committed, so whoever can read the repository has it");
         let is_in_document = value.as_str() != Some(secret)
             && !is_module_file(location.path())
-            && !matches!(location.path().file_name().rsplit('.').next(), Some("hcl" | "tfvars"));
+            && !matches!(location.path().extension(), Some("hcl" | "tfvars"));
         let mut finding = Finding::new(location, message).help(HELP);
         // Words chosen for the copies of one block are a habit, mended once. A generated secret always stands alone.
         if !looks_generated(secret) {
@@ -170,8 +170,8 @@ also reads environment variables, JSON documents, scripts and URLs. No output sh
 
 Any text counts in an argument that the provider declares secret. Under a name such as `API_KEY`, or in a vault's entry, \
 the text must look generated. It stays quiet on placeholders, on names and ARNs of secrets, on keys named as public, \
-and on first values that `ignore_changes` leaves to be replaced by hand. A plain word inside a file that Terraform only \
-carries, such as a script, is a note.";
+and on first values that `ignore_changes` leaves to be replaced by hand. A plain word inside a template, such \
+as a start-up script, is a note.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -313,9 +313,9 @@ resource "aws_lambda_function" "main" {
     fn a_plain_word_in_a_carried_script_is_only_a_note() {
         let fixture = r#"
 --- main.tf
-resource "aws_instance" "main" { user_data = file("${path.module}/start.sh") }
+resource "aws_instance" "main" { user_data = templatefile("${path.module}/start.sh", {}) }
 --- start.sh
-login --password=walrus123 # <- note
+DB_PASSWORD=walrus123 # <- note
 "#;
         expect(HardcodedSecret, fixture);
         expect_hidden(&fixture.replace("walrus123", "SECRET").replace("<- note", "<- error"));

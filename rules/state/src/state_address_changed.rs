@@ -164,9 +164,9 @@ terraform {
     fn a_unit_that_moves_is_shown_in_both_places() {
         let fixture = r#"
 --- root.hcl
-remote_state { # <-
+remote_state {
   backend = "s3"
-  config  = { bucket = "acme-state", key = "${path_relative_to_include()}/state" }
+  config  = { bucket = "acme-state", key = "${path_relative_to_include()}/state" } # <-
 }
 --- before: prod/files/terragrunt.hcl
 include { path = find_in_parent_folders("root.hcl") }
