@@ -62,17 +62,20 @@ struct Checkout<'a> {
 }
 
 impl Checkout<'_> {
-    /// `None` for a file that the working tree ignores or a sparse checkout leaves out: it would look deleted.
+    /// `None` for a file that the working tree ignores, that a sparse checkout leaves out, or that git has no contents to
+    /// check out for: it would look deleted.
     fn kind_of(&self, record: &Record) -> Result<Option<Kind>, Error> {
         let project = self.working_tree.project();
         let staged = || project.record(&record.path);
+        let is_unchanged = || staged().is_some_and(|staged| staged.id == record.id);
+        let is_unfetched = || record.mode == Mode::File && self.blobs.read(&record.id) == Err(ReadError::NotFetched);
         let twin = match record.path.split('/').try_fold(self.working_tree.root(), Node::child) {
             Some(node) if node.standing >= Standing::Ignored => return Ok(None),
             None if staged().is_some_and(|staged| staged.is_sparse) => return Ok(None),
+            None if is_unchanged() && is_unfetched() => return Ok(None),
             Some(Node { kind: Kind::File(file), .. }) => Some(Arc::clone(file)),
             _ => None,
         };
-        let is_unchanged = || staged().is_some_and(|staged| staged.id == record.id);
         let lacking = || Error::MissingBlob(project.path(&RepoPath::new(&record.path)));
         Ok(Some(match record.mode {
             Mode::Submodule => Kind::Opaque,

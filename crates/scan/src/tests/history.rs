@@ -125,6 +125,17 @@ fn a_partial_clone_is_not_filled_in() {
 }
 
 #[test]
+fn a_file_that_git_could_not_check_out_was_not_deleted() {
+    let fixture = Fixture::committed(&[("deleted.tf", "one"), ("large.zip", "two")]);
+    let blob = fixture.top().git().unwrap().ask(&["rev-parse", "HEAD:large.zip"]).unwrap().unwrap();
+    for file in ["deleted.tf", "large.zip", &format!(".git/objects/{}/{}", &blob[..2], &blob[2..])] {
+        fs::remove_file(fixture.dir.join(file)).unwrap();
+    }
+    let (working_tree, head) = fixture.both();
+    assert_eq!(names(&working_tree.changed_from(&head)), "deleted.tf");
+}
+
+#[test]
 fn an_edit_outdates_only_what_was_read() {
     let fixture = Fixture::committed(&[("a/read.tf", "old"), ("a/unread.md", "old"), ("b/same.tf", "")]);
     ["a/read.tf", "a/unread.md", "a/new.md"].into_iter().for_each(|file| fixture.write(file, "new"));
