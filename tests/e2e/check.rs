@@ -208,6 +208,11 @@ fn the_closing_line_tells_a_library_and_a_module_outside_the_project() {
     Project::new("--- modules/db/main.tf\nvariable \"name\" {}\n")
         .run(&[])
         .prints("Checked 1 file; no deployment was found.");
+    let library = Project::new(
+        "--- main.tf\nvariable \"name\" {}\n--- examples/a/main.tf\nmodule \"a\" { source = \"../..\" }\n",
+    );
+    library.run(&[]).prints("Checked 2 files and 1 example.");
+    assert_eq!(library.run(&["--format=json"]).json()["summary"]["deployments"], 1);
     let project = Project::new(&SMALL_QUEUE.replace("--- lint.toml", "--- unused.toml"));
     project.run(&["live/prod"]).exits(0).prints("Not analysed: 1 missing module.");
 }

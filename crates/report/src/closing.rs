@@ -37,6 +37,7 @@ impl Check<'_> {
         let files = count(summary.files, "file");
         let against = self.base.map(|base| format!(" against {}", base.revision)).unwrap_or_default();
         let checked = match summary.deployments {
+            0 if summary.examples > 0 => format!("{files} and {}{against}", count(summary.examples, "example")),
             0 => format!("{files}{against}; no deployment was found"),
             _ => list([files, deployments, count(summary.instances, "resource")]) + &against,
         };

@@ -16,7 +16,9 @@ pub struct Summary {
     pub files: usize,
     /// Deployments evaluated, less examples and fixtures.
     pub deployments: usize,
-    /// Their environments' names. Shared roots have none.
+    /// Examples and fixtures evaluated.
+    pub examples: usize,
+    /// The deployments' environments. Shared roots have none.
     pub environments: BTreeSet<Arc<str>>,
     /// Their resource instances.
     pub instances: usize,
@@ -55,6 +57,7 @@ impl Summary {
             }
         }
         summary.files += inputs.len();
+        summary.examples = project.evaluations().count() - summary.deployments;
 
         let problems = modules()
             .flat_map(|module| &module.problems)

@@ -12,7 +12,8 @@ pub(super) fn render(check: &Check<'_>) -> String {
         findings: check.report.findings.iter().map(|finding| Finding::new(finding, check)).collect(),
         summary: Summary {
             files: summary.files,
-            deployments: summary.deployments,
+            deployments: summary.deployments + summary.examples,
+            examples: summary.examples,
             instances: summary.instances,
             not_analysed: summary.not_analysed(),
             environments: summary.environments.iter().map(AsRef::as_ref).collect(),
@@ -68,6 +69,7 @@ struct Place<'a> {
 struct Summary<'a> {
     files: usize,
     deployments: usize,
+    examples: usize,
     instances: usize,
     not_analysed: usize,
     environments: Vec<&'a str>,
