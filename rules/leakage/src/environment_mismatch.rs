@@ -1,7 +1,8 @@
 use infralint_core::address::{Key, ModuleAddress};
 use infralint_core::eval::{Evaluation, ModuleInstance, mentioned_at, outline};
 use infralint_core::expr::{HopKind, Value};
-use infralint_core::layout::{Tier, names};
+use infralint_core::layout::{Tier, Workspace, names};
+use infralint_core::module::is_module_file;
 use infralint_core::scan::Location;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 
@@ -149,14 +150,27 @@ fn misstatement(evaluation: &Evaluation, value: &Value) -> Option<(Location, Str
     let holds_it = |module: &ModuleInstance| module.module.as_ref().is_some_and(|module| module.folder == folder);
     let is_left_alone = if holds_it(evaluation.root_module()) {
         // One default cannot serve several workspaces, so whoever runs them must be passing a value.
-        is_default
-            && evaluation.deployment.var_files.is_empty()
-            && evaluation.deployment.workspace.name() != Some("default")
+        let is_passed =
+            evaluation.deployment.var_files.is_empty() && evaluation.deployment.workspace.name() != Some("default");
+        // A literal that all workspaces get is `hardcoded-environment`'s.
+        let is_common = || {
+            is_module_file(location.path()) && value.origin().selectors().is_empty() && is_one_of_workspaces(evaluation)
+        };
+        if is_default { is_passed } else { is_common() }
     } else {
         // A literal in a called module is `hardcoded-environment`'s.
         !is_default && evaluation.modules.iter().any(holds_it)
     };
     (!is_left_alone).then(|| (location, name.to_owned()))
+}
+
+/// Whether a workspace chooses the environment, and neither the root's folder nor its backend does.
+fn is_one_of_workspaces(evaluation: &Evaluation) -> bool {
+    let deployment = &evaluation.deployment;
+    let setting = deployment.backend.as_ref().and_then(|backend| backend.naming_setting());
+    matches!(deployment.workspace, Workspace::Named(_))
+        && setting.is_none_or(|(_, value)| value.get("name").is_none())
+        && names::mentions(evaluation.root().as_str()).is_empty()
 }
 
 const EXPLANATION: &str = "\
@@ -278,5 +292,22 @@ resource "aws_autoscaling_group" "web" {
 }
 "#,
         );
+    }
+
+    #[test]
+    fn among_workspaces_only_a_chosen_value_is_a_mismatch() {
+        let fixture = r#"
+--- app/main.tf
+locals {
+  tags = {
+    dev  = { Environment = "dev" }
+    qa   = { Environment = "production" } # <- outside production
+    prod = { Environment = "production" }
+  }
+}
+resource "aws_vpc" "main" { tags = local.tags[terraform.workspace] }
+resource "aws_sqs_queue" "jobs" { tags = { Environment = "production" } }
+"#;
+        expect(EnvironmentMismatch, fixture);
     }
 }

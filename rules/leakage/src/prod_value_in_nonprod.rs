@@ -74,9 +74,21 @@ fn check(
         }
         let mut targets = namesakes.iter().filter(|store| store.is_productions() && !is_read(store));
         let target = targets.find(|store| store.is_meant_by(reference, reach(store)))?;
-        reported.insert(Arc::clone(&reference.name)).then(|| finding(evaluation, reference, *target))?
+        let is_deliberate =
+            references.iter().any(|other| other.is_beside(reference) && is_counterpart(&other.name, &reference.name));
+        let is_new = reported.insert((Arc::clone(&reference.name), is_deliberate));
+        Some(is_new.then(|| finding(evaluation, reference, *target))??.certain(!is_deliberate))
     };
     references.among(sought).filter_map(finding).collect()
+}
+
+/// Whether `name` is `productions` with a lower environment in place of production.
+fn is_counterpart(name: &str, productions: &str) -> bool {
+    fn around(name: &str, tier: Tier) -> Option<(&str, &str)> {
+        let word = names::mentions(name).into_iter().find(|word| word.tier == tier)?.range;
+        Some((&name[..word.start], &name[word.end..]))
+    }
+    around(name, Tier::NonProduction).is_some_and(|rest| Some(rest) == around(productions, Tier::Production))
 }
 
 impl Store<'_> {
@@ -131,7 +143,8 @@ arguments, data sources and policies, alone or inside an ARN, URL, endpoint or r
 A bare name that could be a coincidence counts only where the argument says what it holds, as `bucket_name` does.
 
 It stays quiet on descriptions and tags, on `Deny` statements, on names that a lower environment or a shared root \
-creates too, and on account-scoped names in separate accounts.";
+creates too, and on account-scoped names in separate accounts. A list that holds the environment's own \
+store beside production's, as a policy for restoring backups does, was not merely copied, and gets a note.";
 
 const BAD: &str = r#"
 --- envs/prod/main.tf
@@ -254,5 +267,29 @@ import {
 data "aws_db_snapshot" "seed" { db_instance_identifier = "ledger" } # <- database `ledger`
 "#;
         expect(ProdValueInNonprod, &[PRODUCTION, dev].concat());
+    }
+
+    #[test]
+    fn a_grant_beside_the_environments_own_is_only_a_note() {
+        let fixture = r#"
+--- envs/prod/main.tf
+resource "aws_s3_bucket" "backups" { bucket = "acme-prod-backups" }
+--- envs/dev/main.tf
+resource "aws_iam_policy" "restore" {
+  policy = jsonencode({ Statement = [{ Resource = [
+    "arn:aws:s3:::acme-dev-backups",
+    "arn:aws:s3:::acme-prod-backups", # <- note
+  ] }] })
+}
+resource "aws_lambda_function" "copy" {
+  environment {
+    variables = {
+      SOURCE_BUCKET = "acme-dev-backups"
+      TARGET_BUCKET = "acme-prod-backups" # <- warning
+    }
+  }
+}
+"#;
+        expect(ProdValueInNonprod, fixture);
     }
 }

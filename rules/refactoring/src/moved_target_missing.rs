@@ -57,6 +57,9 @@ fn judge(project: &Project, folder: &Folder, evaluations: &[&Evaluation], writte
         Lookup::Missing(missing) => {
             let advice = "Correct `to`, or delete the block if the object is meant to be gone.";
             let finding = fault(format!("`{}` is not declared", missing.name)).help(missing.help(advice));
+            // A move within a block that is gone was left behind with it, and destroys nothing more than that deletion.
+            let is_stale = written.from.lineage().any(|step| step.without_keys().to_string() == missing.name);
+            let finding = if is_stale { finding.severity(Severity::Note) } else { finding };
             return Some(finding.group(at.path().as_str()));
         }
     };
@@ -130,7 +133,7 @@ fn overlap(left: &Endpoint, right: &Endpoint) -> bool {
 const EXPLANATION: &str = "\
 Terraform does not check that a `moved` block leads anywhere. If `to` has a typo, names a block that was since renamed, \
 or has the wrong kind of key, the object is moved there and then destroyed, with no warning. A `for_each` key that no \
-environment of a root has is a warning.
+environment of a root has is a warning, and a move within a block that is gone is a note.
 
 It stays quiet where another `moved` or a `removed` block takes over, and on targets inside remote modules.";
 
@@ -237,5 +240,22 @@ moved {
         let moved = |name, mark| format!("moved {{\nfrom = aws_vpc.{name}\nto = aws_vpc.{name}2 {mark}\n}}\n");
         let moves = [moved("a", "# <- 2 more like it"), moved("b", ""), moved("c", "")].concat();
         expect(MovedTargetMissing, &format!("--- main.tf\nresource \"aws_vpc\" \"main\" {{}}\n{moves}"));
+    }
+
+    #[test]
+    fn a_move_within_a_deleted_module_is_only_a_note() {
+        let fixture = r#"
+--- main.tf
+resource "aws_vpc" "main" {}
+moved {
+  from = module.logs.aws_s3_bucket.old
+  to   = module.logs.aws_s3_bucket.new # <- note
+}
+moved {
+  from = aws_s3_bucket.files
+  to   = module.logs.aws_s3_bucket.files # <- error
+}
+"#;
+        expect(MovedTargetMissing, fixture);
     }
 }

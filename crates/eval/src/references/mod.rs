@@ -69,7 +69,7 @@ enum Stated {
 }
 
 /// An index into an evaluation's managed instances, data sources or modules.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Holder {
     Managed(usize),
     Data(usize),
@@ -132,6 +132,11 @@ impl Reference {
             Holder::Data(index) => evaluation.data.get(index),
             Holder::Module(_) => None,
         }
+    }
+
+    /// Whether both are given to one argument of one block, as the items of a list are.
+    pub fn is_beside(&self, other: &Self) -> bool {
+        (self.holder, &self.argument) == (other.holder, &other.argument)
     }
 
     /// The line to edit to make it point elsewhere.
