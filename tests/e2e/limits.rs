@@ -39,6 +39,13 @@ fn strings_and_lists_that_double() {
 }
 
 #[test]
+fn large_values_add_up_over_a_deployment() {
+    let large = chain("\"ab\"", "\"${@}${@}\"", 22);
+    let copies: String = (0..500).map(|at| format!("copy{at} = \"${{local.l22}}{at}\"\n")).collect();
+    check(&format!("{large}\nlocals {{\n{copies}}}")).prints("the deployment takes more than the limit");
+}
+
+#[test]
 fn an_unknown_that_doubles_stays_small() {
     check(&format!("variable \"v\" {{}}\n{}", chain("var.v", "f(@, @)", 200).replace("f(", "max(")))
         .omits("limit-exceeded");

@@ -6,6 +6,7 @@
 //!
 //! This crate knows nothing of modules or resources: a [`Scope`] gives references their meaning.
 
+mod budget;
 mod embedded;
 mod error;
 mod files;
@@ -19,6 +20,7 @@ mod secret;
 mod types;
 mod value;
 
+pub use budget::Budget;
 pub use embedded::{Assignment, assignments, secrets_in};
 pub use error::Error;
 pub use files::{Files, Templates};

@@ -1,4 +1,4 @@
-//! Bounds on what one expression may cost. Each lies far above real use.
+//! Bounds on what expressions may cost. Each lies far above real use.
 
 /// The size of a value in bytes, where an element counts [`ELEMENT_SIZE`] and shared parts count each time they appear.
 pub const VALUE_SIZE: usize = 32 << 20;
@@ -17,6 +17,9 @@ pub(crate) const TERM_DEPTH: usize = 64;
 
 /// The work in one evaluation, in steps. Visiting an element of a collection, or eight bytes of text, is one step.
 pub const WORK: usize = 40_000_000;
+
+/// The work in all the expressions of one deployment, in the same steps.
+pub const DEPLOYMENT_WORK: usize = 100_000_000;
 
 /// The steps that evaluating one node of an expression counts for.
 pub const NODE_WORK: usize = 16;

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use infralint_expr::{Error, Files, Scope, Symbol, Value};
+use infralint_expr::{Budget, Error, Files, Scope, Symbol, Value};
 use infralint_module::{Module, Modules, Parsed};
 use infralint_scan::{Location, RepoPath, SourceFile};
 use infralint_syntax::{Expr, ExprKind, Name, Step};
@@ -23,6 +23,7 @@ pub(crate) struct RootScope<'a> {
     locals: RefCell<FxHashMap<Name, Value>>,
     variables: RefCell<FxHashMap<Name, Value>>,
     depth: Cell<usize>,
+    budget: Budget,
 }
 
 impl<'a> RootScope<'a> {
@@ -35,6 +36,7 @@ impl<'a> RootScope<'a> {
             locals: RefCell::default(),
             variables: RefCell::default(),
             depth: Cell::new(0),
+            budget: Budget::default(),
         }
     }
 
@@ -125,6 +127,10 @@ impl Scope for RootScope<'_> {
 
     fn files(&self) -> Option<&Files> {
         Some(&self.files)
+    }
+
+    fn budget(&self) -> Option<&Budget> {
+        Some(&self.budget)
     }
 }
 

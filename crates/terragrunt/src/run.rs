@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use infralint_expr::{Error, Symbol, Value};
+use infralint_expr::{Budget, Error, Symbol, Value};
 use infralint_module::{Modules, Parsed, Problem, ProblemKind};
 use infralint_scan::{Entry, Location, RepoPath};
 
@@ -30,6 +30,7 @@ pub(crate) struct Run<'a> {
     /// What each text from `read_tfvars_file` encodes, so that decoding it again loses no origin.
     pub(crate) encoded: RefCell<BTreeMap<Arc<str>, Value>>,
     pub(crate) log: RefCell<Log>,
+    pub(crate) budget: Budget,
     /// Each file given to `read_terragrunt_config`: `None` while it is being read.
     configs: RefCell<BTreeMap<RepoPath, Option<Result<Value, Error>>>>,
     depth: Cell<usize>,
@@ -60,6 +61,7 @@ impl<'a> Run<'a> {
             is_template: Cell::default(),
             encoded: RefCell::default(),
             log: RefCell::default(),
+            budget: Budget::default(),
             configs: RefCell::default(),
             depth: Cell::default(),
         }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use infralint_expr::{Error, Files, HopKind, Scope, Symbol, Value, evaluate};
+use infralint_expr::{Budget, Error, Files, HopKind, Scope, Symbol, Value, evaluate};
 use infralint_module::{Argument, Parsed, Section};
 use infralint_scan::{Entry, Location, RepoPath};
 use infralint_syntax::{Expr, Name, Step};
@@ -143,6 +143,10 @@ impl Scope for FileScope<'_> {
 
     fn files(&self) -> Option<&Files> {
         Some(&self.files)
+    }
+
+    fn budget(&self) -> Option<&Budget> {
+        Some(&self.run.budget)
     }
 }
 

@@ -33,7 +33,7 @@ impl Place<'_> {
         let mut entries: Vec<(Name, Value)> = Vec::new();
         for argument in section.arguments().filter(|argument| !shape.reserved.contains(&&**argument.name())) {
             let name = argument.name();
-            let value = shape.guard(name, self.value_of(argument));
+            let value = shape.guard(name, self.attribute_value(argument));
             entries.push((name.clone(), value.hop(HopKind::Attribute(name.clone()), argument.location())));
         }
 

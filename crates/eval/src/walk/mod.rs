@@ -19,7 +19,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use infralint_address::Endpoint;
-use infralint_expr::{Files, Symbol, Templates, Value};
+use infralint_expr::{Budget, Files, Symbol, Templates, Value};
 use infralint_layout::Deployment;
 use infralint_module::{Module, Modules, Problem, ProblemKind};
 use infralint_scan::Location;
@@ -83,6 +83,7 @@ struct Walk<'a> {
     inputs: RefCell<Inputs>,
     chain: Cell<usize>,
     instances: Cell<usize>,
+    budget: Budget,
 }
 
 impl<'a> Walk<'a> {
@@ -113,6 +114,7 @@ impl<'a> Walk<'a> {
             inputs: RefCell::new(inputs),
             chain: Cell::new(0),
             instances: Cell::new(0),
+            budget: Budget::default(),
         }
     }
 

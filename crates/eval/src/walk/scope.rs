@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use infralint_address::{Mode, ResourceName};
-use infralint_expr::{Error, Files, HopKind, Scope, Symbol, Value};
+use infralint_expr::{Budget, Error, Files, HopKind, Scope, Symbol, Value};
 use infralint_module::{Argument, Module, ProblemKind};
 use infralint_scan::{Location, SourceFile};
 use infralint_syntax::{Expr, Name, Step};
@@ -46,15 +46,23 @@ impl<'a> Place<'a> {
     }
 
     pub(super) fn evaluate(self, expr: &Expr, file: &Arc<SourceFile>) -> Value {
-        infralint_expr::evaluate(expr, file, &self).unwrap_or_else(|error| {
-            if error.is_limit {
-                self.walk.report(ProblemKind::Limit, error.location, error.message);
-            } else if !error.is_missing_file {
-                // A missing file is often one that a build step writes before Terraform runs.
-                self.refuse(error.location, error.message);
-            }
-            failed()
-        })
+        infralint_expr::evaluate(expr, file, &self).unwrap_or_else(|error| self.fail(error))
+    }
+
+    /// The value of an argument that rules will read whole, for each instance that has it.
+    pub(super) fn attribute_value(self, argument: Argument<'_>) -> Value {
+        let value = self.value_of(argument);
+        self.walk.budget.spend_on(&value, || argument.location()).map_or_else(|error| self.fail(error), |()| value)
+    }
+
+    fn fail(self, error: Error) -> Value {
+        if error.is_limit {
+            self.walk.report(ProblemKind::Limit, error.location, error.message);
+        } else if !error.is_missing_file {
+            // A missing file is often one that a build step writes before Terraform runs.
+            self.refuse(error.location, error.message);
+        }
+        failed()
     }
 
     /// Records that Terraform would refuse something here, and gives the value to go on with.
@@ -153,6 +161,10 @@ impl Scope for Place<'_> {
 
     fn files(&self) -> Option<&Files> {
         Some(&self.walk.files)
+    }
+
+    fn budget(&self) -> Option<&Budget> {
+        Some(&self.walk.budget)
     }
 }
 

@@ -15,7 +15,7 @@ use infralint_syntax::{Expr, ExprKind, Name, Step};
 use crate::error::{Fault, Outcome};
 use crate::secret::object_hiding_secrets;
 use crate::value::Marks;
-use crate::{Error, Files, Number, Symbol, Type, Value, limits, operations};
+use crate::{Budget, Error, Files, Number, Symbol, Type, Value, limits, operations};
 
 /// What the names in an expression mean.
 pub trait Scope {
@@ -29,6 +29,11 @@ pub trait Scope {
 
     /// What the file functions read. Without it they give unknown.
     fn files(&self) -> Option<&Files> {
+        None
+    }
+
+    /// What limits the work of all expressions in this scope together.
+    fn budget(&self) -> Option<&Budget> {
         None
     }
 }
@@ -64,6 +69,7 @@ struct Interpreter<'a> {
     /// The names that `for` has bound, innermost last.
     bindings: Vec<(Name, Value)>,
     work: usize,
+    budget: Option<&'a Budget>,
     /// Whether something unknown was used in a way that could yet fail, which `try` and `can` must not overlook.
     might_fail: bool,
     /// How many loops over unknown collections enclose the current expression.
@@ -73,7 +79,16 @@ struct Interpreter<'a> {
 
 impl<'a> Interpreter<'a> {
     fn new(file: &'a Arc<SourceFile>, scope: &'a dyn Scope) -> Self {
-        Self { file, scope, bindings: Vec::new(), work: 0, might_fail: false, symbolic_depth: 0, template_depth: 0 }
+        Self {
+            file,
+            scope,
+            bindings: Vec::new(),
+            work: 0,
+            budget: scope.budget(),
+            might_fail: false,
+            symbolic_depth: 0,
+            template_depth: 0,
+        }
     }
 
     fn evaluate(&mut self, expr: &Expr) -> Result<Value, Error> {
@@ -175,7 +190,7 @@ impl<'a> Interpreter<'a> {
     fn charge(&mut self, work: usize, range: Range) -> Result<(), Error> {
         self.work = self.work.saturating_add(work);
         if self.work <= limits::WORK {
-            return Ok(());
+            return self.budget.map_or(Ok(()), |budget| budget.spend(work, || self.file.at(range)));
         }
         let message = format!("the expression takes more than the limit of {} million steps", limits::WORK / 1_000_000);
         Err(Error::limit(self.file.at(range), message))

@@ -19,7 +19,8 @@ impl Interpreter<'_> {
         let mut pieces = Vec::with_capacity(parts.len());
         self.render(parts, &mut pieces, range)?;
         let text = self.finish(operations::concatenate(&pieces), range)?;
-        self.charge_for(&text, range)?;
+        // The pieces are read and the text is written.
+        self.charge(text.size() / 4, range)?;
         Ok(text)
     }
 
