@@ -199,3 +199,10 @@ fn a_misspelt_legacy_root_is_not_silently_gone() {
     let project = Project::new("--- lint.toml\n[migration]\nlegacy = [\"platfrom\"]\n--- platform/main.tf\n");
     project.run(&["migration"]).complains("`platfrom` does not exist");
 }
+
+#[test]
+fn a_workflow_that_does_not_parse_proves_nothing() {
+    let project =
+        Project::new("--- legacy/app/main.tf\nprovider \"aws\" {}\n--- .github/workflows/deploy.yml\njobs: [\n");
+    project.run(&["migration"]).prints("A workflow could not be read").omits("No workflow names a legacy root");
+}

@@ -29,7 +29,7 @@ pub(super) fn all(survey: &Survey<'_>, findings: &[Finding]) -> (Vec<Phase>, Vec
     let mut items = [
         survey.foundations(),
         [survey.crossings(false), survey.prove(&lower, &[Claim::Holds])].concat(),
-        [survey.prove(&lower, &[Claim::Clean]), survey.switches(&lower)].concat(),
+        [survey.prove(&lower, &[Claim::Clean]), survey.switches(&lower), survey.unread()].concat(),
         survey.production(&production),
         survey.remains(&legacy_runs),
     ];
@@ -174,6 +174,13 @@ impl<'a> Survey<'a> {
             .collect()
     }
 
+    /// The workflows that could not be read, and so may run anything.
+    fn unread(&self) -> Vec<Item> {
+        let problems = self.project.layout().workflows.problems.iter();
+        let item = |message| Item::new(Status::Unverified, format!("A workflow could not be read: {message}."));
+        problems.map(|problem| item(&problem.message).at(&problem.location)).collect()
+    }
+
     fn production(&self, deployments: &[&Evaluation]) -> Vec<Item> {
         let mut items = self.crossings(true);
         if deployments.is_empty() {
@@ -194,6 +201,7 @@ impl<'a> Survey<'a> {
                 items.push(item.at(&run.folder_location));
             }
         }
+        items.extend(self.unread());
         if items.is_empty() {
             items.push(Item::new(Status::Done, "No workflow names a legacy root."));
         }
