@@ -204,5 +204,8 @@ fn a_misspelt_legacy_root_is_not_silently_gone() {
 fn a_workflow_that_does_not_parse_proves_nothing() {
     let project =
         Project::new("--- legacy/app/main.tf\nprovider \"aws\" {}\n--- .github/workflows/deploy.yml\njobs: [\n");
-    project.run(&["migration"]).prints("A workflow could not be read").omits("No workflow names a legacy root");
+    project
+        .run(&["migration", "--format=json"])
+        .prints("A workflow could not be read")
+        .omits("No workflow names a legacy root");
 }

@@ -2,7 +2,6 @@ use infralint_core::address::{Key, ModuleAddress};
 use infralint_core::eval::{Evaluation, ModuleInstance, mentioned_at, outline};
 use infralint_core::expr::{HopKind, Value};
 use infralint_core::layout::{Tier, Workspace, names};
-use infralint_core::module::is_module_file;
 use infralint_core::scan::Location;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 
@@ -152,11 +151,10 @@ fn misstatement(evaluation: &Evaluation, value: &Value) -> Option<(Location, Str
         // One default cannot serve several workspaces, so whoever runs them must be passing a value.
         let is_passed =
             evaluation.deployment.var_files.is_empty() && evaluation.deployment.workspace.name() != Some("default");
-        // A literal that all workspaces get is `hardcoded-environment`'s.
-        let is_common = || {
-            is_module_file(location.path()) && value.origin().selectors().is_empty() && is_one_of_workspaces(evaluation)
-        };
-        if is_default { is_passed } else { is_common() }
+        // A literal that a block gives to all workspaces is `hardcoded-environment`'s.
+        let is_direct = trail.iter().all(|hop| matches!(hop.kind, HopKind::Literal | HopKind::Attribute(_)))
+            && value.origin().selectors().is_empty();
+        is_default && is_passed || is_direct && is_one_of_workspaces(evaluation)
     } else {
         // A literal in a called module is `hardcoded-environment`'s.
         !is_default && evaluation.modules.iter().any(holds_it)
