@@ -74,21 +74,23 @@ fn check(
         }
         let mut targets = namesakes.iter().filter(|store| store.is_productions() && !is_read(store));
         let target = targets.find(|store| store.is_meant_by(reference, reach(store)))?;
-        let is_deliberate =
-            references.iter().any(|other| other.is_beside(reference) && is_counterpart(&other.name, &reference.name));
+        let environment = evaluation.environment()?;
+        let is_deliberate = references
+            .iter()
+            .any(|other| other.is_beside(reference) && is_counterpart(&other.name, environment, &reference.name));
         let is_new = reported.insert((Arc::clone(&reference.name), is_deliberate));
         Some(is_new.then(|| finding(evaluation, reference, *target))??.certain(!is_deliberate))
     };
     references.among(sought).filter_map(finding).collect()
 }
 
-/// Whether `name` is `productions` with a lower environment in place of production.
-fn is_counterpart(name: &str, productions: &str) -> bool {
-    fn around(name: &str, tier: Tier) -> Option<(&str, &str)> {
-        let word = names::mentions(name).into_iter().find(|word| word.tier == tier)?.range;
-        Some((&name[..word.start], &name[word.end..]))
-    }
-    around(name, Tier::NonProduction).is_some_and(|rest| Some(rest) == around(productions, Tier::Production))
+/// Whether `name` is `productions` with `environment` in place of production.
+fn is_counterpart(name: &str, environment: &str, productions: &str) -> bool {
+    let words = names::mentions(productions);
+    let Some(theirs) = words.iter().find(|word| word.tier == Tier::Production) else { return false };
+    let own = name.strip_prefix(&productions[..theirs.range.start]);
+    own.and_then(|own| own.strip_suffix(&productions[theirs.range.end..]))
+        .is_some_and(|own| names::same_environment(own, environment))
 }
 
 impl Store<'_> {
