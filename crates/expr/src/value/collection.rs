@@ -9,6 +9,9 @@ use super::summary::Summary;
 use super::{Data, Marks, Value, normalised};
 use crate::{Field, Type};
 
+/// Up to so many entries, a mapping is searched from its start.
+const SHORT_MAPPING: usize = 32;
+
 /// The elements of a tuple, list or set.
 pub struct Sequence {
     pub(crate) kind: SequenceKind,
@@ -138,6 +141,10 @@ impl Value {
     /// The known entry under `key`, without the collection's marks and hops.
     pub(crate) fn raw_get(&self, key: &str) -> Option<&Self> {
         let entries = self.raw_entries();
+        // Unequal lengths settle most tests for equality, while each test for order reads both texts.
+        if entries.len() <= SHORT_MAPPING {
+            return entries.iter().find(|(name, _)| **name == *key).map(|(_, value)| value);
+        }
         entries.binary_search_by(|(name, _)| (**name).cmp(key)).ok().map(|index| &entries[index].1)
     }
 
