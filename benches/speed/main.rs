@@ -13,7 +13,7 @@ use clap::Parser;
 use rayon::prelude::*;
 
 use crate::generate::Size;
-use crate::measure::{Cost, median};
+use crate::measure::{median, run};
 
 // The floor is measured with the allocator that infralint has.
 #[global_allocator]
@@ -21,6 +21,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const INFRALINT: &str = env!("CARGO_BIN_EXE_infralint");
 const RUNS: usize = 7;
+const PEER_RUNS: usize = 3;
 
 #[derive(Parser)]
 struct Options {
@@ -52,15 +53,21 @@ fn main() {
 fn compare(folder: &Path, options: &Options) {
     let files = terraform_files(folder);
     println!("{} .tf files, {} threads\n", files.len(), rayon::current_num_threads());
-    let check = median(RUNS, &mut command(folder, INFRALINT, &[]));
-    let row = |name: &str, cost: Cost| println!("{name:<44}{cost}{:>10.2} × infralint", cost.seconds / check.seconds);
-    row("infralint", check);
+    let check = || run(&mut command(folder, INFRALINT, &[]), None);
+    println!("{:<44}{}", "infralint", median((0..RUNS).map(|_| check())));
+    // A shared machine's speed drifts, so each ratio is to plain checks that take turns with the command.
+    let row = |name: &str, runs: usize, command: &mut Command, input: Option<&Path>| {
+        let turn = |_| (median([check(), check(), check()]), run(command, input));
+        let (ours, theirs): (Vec<_>, Vec<_>) = (0..runs).map(turn).unzip();
+        let cost = median(theirs);
+        println!("{name:<44}{cost}{:>10.2} × infralint", cost.seconds / median(ours).seconds);
+    };
 
     let own = env::current_exe().expect("the benchmark has a path");
-    row("reading and parsing with hcl-edit", median(RUNS, Command::new(own).arg("--parse").arg(folder)));
+    row("reading and parsing with hcl-edit", RUNS, Command::new(own).arg("--parse").arg(folder), None);
     for peer in [&["tflint", "--recursive"][..], &["terraform", "fmt", "-check", "-recursive"]] {
         if !options.no_peers && Command::new(peer[0]).arg("--version").output().is_ok() {
-            row(&peer.join(" "), median(3, &mut command(folder, peer[0], &peer[1..])));
+            row(&peer.join(" "), PEER_RUNS, &mut command(folder, peer[0], &peer[1..]), None);
         }
     }
 
@@ -69,16 +76,16 @@ fn compare(folder: &Path, options: &Options) {
     let changed = tempfile::NamedTempFile::new().expect("a temporary file can be made");
     fs::write(&changed, editor::with_change(&edited, 0)).expect("a temporary file can be written");
     let mut against_base = command(folder, INFRALINT, &["--base", "HEAD", "--stdin-filename"]);
-    row(
-        "infralint --base HEAD, one root changed",
-        measure::median_with_input(RUNS, against_base.arg(&edited), changed.path()),
-    );
+    row("infralint --base HEAD, one root changed", RUNS, against_base.arg(&edited), Some(changed.path()));
     println!("\n{}", editor::session(INFRALINT, &edited));
 }
 
 fn scale() {
     let small = Size { services: 100, environments: 3, instances: 10 };
-    let cost = |size| median(RUNS, &mut command(generate::repository(size).path(), INFRALINT, &[]));
+    let cost = |size| {
+        let repository = generate::repository(size);
+        median((0..RUNS).map(|_| run(&mut command(repository.path(), INFRALINT, &[]), None)))
+    };
     let unit = cost(small);
     println!("\n{:<44}{unit}", "300 roots in 3 environments");
     for (name, size) in [

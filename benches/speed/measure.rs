@@ -22,21 +22,19 @@ impl fmt::Display for Cost {
 }
 
 /// The run whose time is the median.
-pub(crate) fn median(runs: usize, command: &mut Command) -> Cost {
-    median_with_input(runs, command, Path::new("/dev/null"))
+pub(crate) fn median(costs: impl IntoIterator<Item = Cost>) -> Cost {
+    let mut costs = Vec::from_iter(costs);
+    costs.sort_by(|left, right| left.seconds.total_cmp(&right.seconds));
+    costs[costs.len() / 2]
 }
 
 #[allow(clippy::zombie_processes, reason = "`wait4` reaps it")]
-pub(crate) fn median_with_input(runs: usize, command: &mut Command, input: &Path) -> Cost {
-    let run = |_| {
-        command.stdin(File::open(input).expect("the input exists")).stdout(Stdio::null()).stderr(Stdio::null());
-        let start = Instant::now();
-        let usage = command.spawn().and_then(|child| child.wait4()).expect("the command runs");
-        let is_ours = command.get_program() == crate::INFRALINT;
-        assert!(!is_ours || matches!(usage.status.code(), Some(0 | 1)), "{command:?} could not run");
-        Cost { seconds: start.elapsed().as_secs_f64(), megabytes: usage.rusage.maxrss as f64 / 1e6 }
-    };
-    let mut costs: Vec<Cost> = (0..runs).map(run).collect();
-    costs.sort_by(|left, right| left.seconds.total_cmp(&right.seconds));
-    costs[runs / 2]
+pub(crate) fn run(command: &mut Command, input: Option<&Path>) -> Cost {
+    let input = input.map_or_else(Stdio::null, |path| File::open(path).expect("the input exists").into());
+    command.stdin(input).stdout(Stdio::null()).stderr(Stdio::null());
+    let start = Instant::now();
+    let usage = command.spawn().and_then(|child| child.wait4()).expect("the command runs");
+    let is_ours = command.get_program() == crate::INFRALINT;
+    assert!(!is_ours || matches!(usage.status.code(), Some(0 | 1)), "{command:?} could not run");
+    Cost { seconds: start.elapsed().as_secs_f64(), megabytes: usage.rusage.maxrss as f64 / 1e6 }
 }
