@@ -1,6 +1,6 @@
 use infralint_core::address::{Key, ModuleAddress};
 use infralint_core::eval::{Evaluation, ModuleInstance, mentioned_at, outline};
-use infralint_core::expr::{HopKind, Value};
+use infralint_core::expr::{Hop, HopKind, Value};
 use infralint_core::layout::{Tier, Workspace, names};
 use infralint_core::scan::Location;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
@@ -151,15 +151,27 @@ fn misstatement(evaluation: &Evaluation, value: &Value) -> Option<(Location, Str
         // One default cannot serve several workspaces, so whoever runs them must be passing a value.
         let is_passed =
             evaluation.deployment.var_files.is_empty() && evaluation.deployment.workspace.name() != Some("default");
-        // A literal that a block gives to all workspaces is `hardcoded-environment`'s.
-        let is_direct = trail.iter().all(|hop| matches!(hop.kind, HopKind::Literal | HopKind::Attribute(_)))
-            && value.origin().selectors().is_empty();
-        is_default && is_passed || is_direct && is_one_of_workspaces(evaluation)
+        // A literal that all workspaces get is `hardcoded-environment`'s.
+        is_default && is_passed || is_one_of_workspaces(evaluation) && is_unconditional(value)
     } else {
         // A literal in a called module is `hardcoded-environment`'s.
         !is_default && evaluation.modules.iter().any(holds_it)
     };
     (!is_left_alone).then(|| (location, name.to_owned()))
+}
+
+/// Whether a literal stands in the block itself or is the whole of a local, so that no table or condition chooses it.
+fn is_unconditional(value: &Value) -> bool {
+    let hops = value.origin().hops();
+    let ends_with_literal = |hop: &Hop| {
+        hops.iter().any(|it| it.kind == HopKind::Literal && it.location.range.end == hop.location.range.end)
+    };
+    value.origin().selectors().is_empty()
+        && hops.iter().all(|hop| match hop.kind {
+            HopKind::Literal | HopKind::Attribute(_) => true,
+            HopKind::Local(_) => ends_with_literal(hop),
+            _ => false,
+        })
 }
 
 /// Whether a workspace chooses the environment, and neither the root's folder nor its backend does.
@@ -297,6 +309,7 @@ resource "aws_autoscaling_group" "web" {
         let fixture = r#"
 --- app/main.tf
 locals {
+  environment = "production"
   tags = {
     dev  = { Environment = "dev" }
     qa   = { Environment = "production" } # <- outside production

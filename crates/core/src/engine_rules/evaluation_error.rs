@@ -28,7 +28,9 @@ impl Rule for EvaluationError {
             let judged = evaluation.and_then(|it| variable_at(it, &finding.location));
             let finding = judged.into_iter().fold(finding, Finding::trail).group(folder.as_str()).group(copies);
             let is_unused = |it: &&Evaluation| {
-                working_roots.contains(it.root()) && (is_unfinished(it) || is_among_spares(it, project))
+                working_roots.contains(it.root())
+                    && !is_selected_by_ci(it, project)
+                    && (is_unfinished(it) || is_among_spares(it, project))
             };
             context.report(match evaluation.filter(is_unused) {
                 Some(_) => {
@@ -56,6 +58,12 @@ fn is_template(path: &RepoPath) -> bool {
     engine.is_some_and(|engine| ["erb", "gotmpl", "in", "j2", "jinja", "tmpl", "tpl"].contains(&engine))
 }
 
+fn is_selected_by_ci(evaluation: &Evaluation, project: &Project) -> bool {
+    let runs = project.layout().workflows.runs.iter().filter(|run| run.folder.as_ref() == Some(evaluation.root()));
+    let mut selected = runs.filter_map(|run| run.workspace.as_ref()?.value.as_deref());
+    selected.any(|name| evaluation.deployment.workspace.name() == Some(name))
+}
+
 /// A workspace that lacks one setting has a fault. One that lacks several is more likely a stub that nobody applies.
 fn is_unfinished(evaluation: &Evaluation) -> bool {
     let mut messages = evaluation.problems.iter().map(|problem| &problem.message);
@@ -63,15 +71,15 @@ fn is_unfinished(evaluation: &Evaluation) -> bool {
     matches!(evaluation.deployment.workspace, Workspace::Named(_)) && messages.any(|message| Some(message) != first)
 }
 
-/// Boilerplate often lists more workspaces than a root has. That shows when several lower ones cannot be planned, while
-/// production and another lower one can.
+/// Boilerplate often lists more workspaces than a root has. That shows when, of four or more, a lower one cannot be
+/// planned while production and another lower one can.
 fn is_among_spares(evaluation: &Evaluation, project: &Project) -> bool {
     if !matches!(evaluation.deployment.workspace, Workspace::Named(_)) || evaluation.tier() == Some(Tier::Production) {
         return false;
     }
     let siblings = project.deployed().filter(|it| it.root() == evaluation.root());
     let (sound, broken): (Vec<_>, Vec<_>) = siblings.partition(|it| is_sound(it));
-    broken.len() > 1 && sound.len() > 1 && sound.iter().any(|it| it.tier() == Some(Tier::Production))
+    broken.len() + sound.len() > 3 && sound.len() > 1 && sound.iter().any(|it| it.tier() == Some(Tier::Production))
 }
 
 fn is_sound(evaluation: &Evaluation) -> bool {
@@ -86,7 +94,7 @@ deployment with its own inputs.
 It stays quiet where the refusal is not certain: under an unknown condition or `count`, in a module with a file that \
 does not parse, on a file that a build step may write, and where a root variable with a blank default may be set by CI. \
 A workspace that lacks several settings, beside one that has them all, is taken to be unused and gets only a note. \
-So are several lower workspaces that fail while production and another do not.";
+So is a lower one, of four or more, that fails while production and another do not. Neither holds if CI selects it.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -146,7 +154,7 @@ output "zone" { value = local.own.zone } # <- note
     }
 
     #[test]
-    fn several_lower_workspaces_that_fail_beside_working_ones_get_notes() {
+    fn lower_workspaces_that_fail_beside_working_ones_get_notes() {
         let fixture = r#"
 --- main.tf
 locals {
@@ -155,6 +163,9 @@ locals {
 }
 "#;
         expect(EvaluationError, fixture);
+        expect(EvaluationError, &fixture.replace("qa = {}", "qa = { cpus = 1 }"));
+        let workflow = "--- .github/workflows/qa.yml\non: push\njobs:\n  go:\n    steps:\n      - run: terraform workspace select qa && terraform apply\n";
+        expect(EvaluationError, &(fixture.replace("<- note", "<- error") + workflow));
         expect(EvaluationError, &fixture.replace("qa = {}, ", "").replace("<- note", "<- error"));
         expect(EvaluationError, &fixture.replace("{ cpus = 4 }", "{}").replace("<- note", "<- error"));
     }
