@@ -22,7 +22,12 @@ impl Lowering<'_> {
             Expression::StringTemplate(template) => self.string_template(template, bytes)?,
             Expression::Array(items) if self.source.text.as_bytes()[bytes.start] == b'{' => self.object(items)?,
             Expression::Array(items) => ExprKind::Tuple(try_map(items.len(), items, |item| self.expr(item))?),
-            Expression::Object(_) | Expression::HeredocTemplate(_) => unreachable!("a stand-in has neither"),
+            // The stand-in keeps only the braces that open with `for`, and hcl-rs may take that word for a key.
+            Expression::Object(_) => {
+                let message = "expected a name after `for`; to start an object with such a key, put it in parentheses";
+                return Err(SyntaxError::new(self.source.range(bytes), message));
+            }
+            Expression::HeredocTemplate(_) => unreachable!("a stand-in has no heredoc"),
             Expression::Parenthesis(inside) => self.expr(inside.inner())?.kind,
             Expression::Variable(variable) => ExprKind::Variable(name(variable)),
             Expression::Traversal(traversal) => {

@@ -37,6 +37,7 @@ fn misplaced_tokens() {
         ("a = [1, ‸, 2]", "expected a value"),
         ("a = ‸<b", "expected a value"),
         ("a = { k ‸= }", "expected a value"),
+        ("a = ‸{ for.k : 1 }", "a name after `for`"),
         ("a = { ‸hunter2 }", "expected `=`"),
         ("a = {\n  k = 1\n  ‸, l = 2\n}", "expected a key"),
         ("a = { k = 1 ‸l = 2 }", "a comma, a newline"),
