@@ -11,6 +11,7 @@ mod survey;
 use infralint_core::eval::{Evaluation, Project};
 use infralint_core::recorded::Plan;
 use infralint_core::scan::Location;
+use infralint_core::wording::some_of;
 use infralint_core::{Config, Finding};
 
 pub use self::exceptions::{Exception, ExceptionKind};
@@ -161,14 +162,6 @@ impl From<&Finding> for Item {
 
 /// Names in backticks, as a list in a sentence. A long one is cut short.
 fn listed(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
-    const SHOWN: usize = 6;
-    let mut names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
-    if names.len() > SHOWN {
-        let rest = names.split_off(SHOWN - 1).len();
-        names.push(format!("{rest} more"));
-    }
-    match names.split_last() {
-        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
-        _ => names.concat(),
-    }
+    let names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
+    some_of(names.into_iter())
 }
