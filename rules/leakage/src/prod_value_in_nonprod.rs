@@ -78,8 +78,10 @@ fn check(
         let is_deliberate = references
             .iter()
             .any(|other| other.is_beside(reference) && is_counterpart(&other.name, environment, &reference.name));
-        let is_new = reported.insert((Arc::clone(&reference.name), is_deliberate));
-        Some(is_new.then(|| finding(evaluation, reference, *target))??.certain(!is_deliberate))
+        if !reported.insert((Arc::clone(&reference.name), is_deliberate)) {
+            return None;
+        }
+        Some(finding(evaluation, reference, *target)?.certain(!is_deliberate))
     };
     references.among(sought).filter_map(finding).collect()
 }

@@ -77,9 +77,9 @@ fn is_among_spares(evaluation: &Evaluation, project: &Project) -> bool {
     if !matches!(evaluation.deployment.workspace, Workspace::Named(_)) || evaluation.tier() == Some(Tier::Production) {
         return false;
     }
-    let siblings = project.deployed().filter(|it| it.root() == evaluation.root());
-    let (sound, broken): (Vec<_>, Vec<_>) = siblings.partition(|it| is_sound(it));
-    broken.len() + sound.len() > 3 && sound.len() > 1 && sound.iter().any(|it| it.tier() == Some(Tier::Production))
+    let siblings: Vec<_> = project.deployed().filter(|it| it.root() == evaluation.root()).collect();
+    let sound = || siblings.iter().filter(|it| is_sound(it));
+    siblings.len() > 3 && sound().count() > 1 && sound().any(|it| it.tier() == Some(Tier::Production))
 }
 
 fn is_sound(evaluation: &Evaluation) -> bool {
