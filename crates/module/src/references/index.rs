@@ -105,6 +105,7 @@ impl References {
             let others = parsed.body.blocks.iter().filter(|block| OTHER_BLOCKS.contains(&&*block.kind));
             all.extend(others.flat_map(|block| Section::new(&parsed.file, block).references()));
         }
+        all.shrink_to_fit();
         let targets = all.iter().map(|reference| declarations.binary_search(reference.declaration()?).ok()).collect();
         Self { declarations, all, targets, starts }
     }

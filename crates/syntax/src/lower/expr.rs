@@ -3,7 +3,7 @@
 use hcl::edit::Decorated;
 use hcl::edit::expr::{self as edit, BinaryOperator, Expression, TraversalOperator, UnaryOperator};
 
-use super::{Bytes, Lowering, bytes, name, try_map};
+use super::{Bytes, Lowering, bytes, try_map};
 use crate::error::{MAX_DEPTH, Result};
 use crate::{BinaryOp, Call, Expr, ExprKind, For, Name, Step, SyntaxError, UnaryOp};
 
@@ -29,7 +29,7 @@ impl Lowering<'_> {
             }
             Expression::HeredocTemplate(_) => unreachable!("a stand-in has no heredoc"),
             Expression::Parenthesis(inside) => self.expr(inside.inner())?.kind,
-            Expression::Variable(variable) => ExprKind::Variable(name(variable)),
+            Expression::Variable(variable) => ExprKind::Variable(self.name(variable)),
             Expression::Traversal(traversal) => {
                 ExprKind::Traversal(Box::new(self.expr(&traversal.expr)?), self.steps(&traversal.operators, 0)?)
             }
@@ -69,7 +69,7 @@ impl Lowering<'_> {
         if !matches!(key, Expression::Variable(_) | Expression::Null(_) | Expression::Bool(_)) {
             return self.expr(key);
         }
-        Ok(Expr { kind: ExprKind::String(self.source.text[bytes(key)].into()), range: self.range(key) })
+        Ok(Expr { kind: ExprKind::String(self.name(&self.source.text[bytes(key)])), range: self.range(key) })
     }
 
     /// hcl-rs lists the steps flat. `[*]` applies all that follow to each element, and `.*` those written with a dot.
@@ -77,7 +77,7 @@ impl Lowering<'_> {
         let mut steps = Vec::with_capacity(operators.len());
         while let Some(operator) = operators.split_off_first() {
             steps.push(match operator.value() {
-                TraversalOperator::GetAttr(attribute) => Step::Attribute(name(attribute)),
+                TraversalOperator::GetAttr(attribute) => Step::Attribute(self.name(attribute)),
                 TraversalOperator::Index(key) => Step::Index(self.expr(key)?),
                 TraversalOperator::LegacyIndex(index) => {
                     Step::Index(Expr { kind: self.number(bytes(index)), range: self.range(index) })
@@ -108,8 +108,8 @@ impl Lowering<'_> {
 
     fn for_expr(&self, each: &edit::ForExpr) -> Result<For> {
         Ok(For {
-            key_name: each.intro.key_var.as_deref().map(name),
-            value_name: name(&each.intro.value_var),
+            key_name: each.intro.key_var.as_deref().map(|it| self.name(it)),
+            value_name: self.name(&each.intro.value_var),
             collection: self.expr(&each.intro.collection_expr)?,
             key: each.key_expr.as_ref().map(|key| self.expr(key)).transpose()?,
             value: self.expr(&each.value_expr)?,
@@ -129,7 +129,7 @@ fn is_attribute_splat(operator: &TraversalOperator) -> bool {
 
 fn function_name(function: &edit::FuncName) -> Name {
     if function.namespace.is_empty() {
-        return name(&function.name);
+        return function.name.as_str().into();
     }
     let segments: Vec<&str> = function.namespace.iter().chain([&function.name]).map(|part| part.as_str()).collect();
     segments.join("::").into()

@@ -4,11 +4,13 @@ mod expr;
 mod literal;
 mod template;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
+use hcl::edit::Span;
 use hcl::edit::structure::{self as edit, BlockLabel, Structure};
-use hcl::edit::{Ident, Span};
 use infralint_scan::Range;
+use rustc_hash::FxHashSet;
 
 use crate::error::Result;
 use crate::source::Source;
@@ -19,11 +21,13 @@ type Bytes = std::ops::Range<usize>;
 pub(crate) struct Lowering<'a> {
     source: Source<'a>,
     stand_in: &'a str,
+    /// A file repeats most of its names, and holds one copy of each.
+    names: RefCell<FxHashSet<Name>>,
 }
 
 impl<'a> Lowering<'a> {
     pub(crate) fn new(source: Source<'a>, stand_in: &'a str) -> Self {
-        Self { source, stand_in }
+        Self { source, stand_in, names: RefCell::default() }
     }
 
     pub(crate) fn body(&self, body: &edit::Body) -> Result<Body> {
@@ -42,14 +46,14 @@ impl<'a> Lowering<'a> {
 
     fn attribute(&self, attribute: &edit::Attribute) -> Result<Attribute> {
         let value = self.expr(&attribute.value)?;
-        Ok(Attribute { name: name(&attribute.key), name_range: self.range(&attribute.key), value })
+        Ok(Attribute { name: self.name(&attribute.key), name_range: self.range(&attribute.key), value })
     }
 
     fn block(&self, block: &edit::Block) -> Result<Block> {
         let kind = bytes(&block.ident);
         let header_end = block.labels.last().map_or(kind.end, |label| bytes(label).end);
         Ok(Block {
-            kind: name(&block.ident),
+            kind: self.name(&block.ident),
             labels: try_map(block.labels.len(), &block.labels, |label| self.label(label))?,
             body: self.body(&block.body)?,
             header: self.source.range(kind.start..header_end),
@@ -59,9 +63,18 @@ impl<'a> Lowering<'a> {
 
     fn label(&self, label: &BlockLabel) -> Result<Name> {
         match label {
-            BlockLabel::Ident(ident) => Ok(name(ident)),
+            BlockLabel::Ident(ident) => Ok(self.name(ident)),
             BlockLabel::String(_) => self.plain_string(bytes(label)),
         }
+    }
+
+    fn name(&self, text: &str) -> Name {
+        let mut names = self.names.borrow_mut();
+        names.get(text).cloned().unwrap_or_else(|| {
+            let name = Name::from(text);
+            names.insert(Arc::clone(&name));
+            name
+        })
     }
 
     fn range(&self, node: &impl Span) -> Range {
@@ -71,10 +84,6 @@ impl<'a> Lowering<'a> {
 
 fn bytes(node: &impl Span) -> Bytes {
     node.span().expect("hcl-rs gives a span to every node but a one-line body")
-}
-
-fn name(ident: &Ident) -> Name {
-    ident.as_str().into()
 }
 
 /// Collects in one allocation of the right size, which collecting into a `Result` cannot.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hcl::edit::template::{Directive, Element, Template};
 
 use super::literal::Literals;
-use super::{Bytes, Lowering, bytes, name};
+use super::{Bytes, Lowering, bytes};
 use crate::error::Result;
 use crate::{Expr, ExprKind, TemplatePart};
 
@@ -67,8 +67,8 @@ impl Lowering<'_> {
                 },
             },
             Directive::For(each) => TemplatePart::For {
-                key_name: each.for_expr.key_var.as_deref().map(name),
-                value_name: name(&each.for_expr.value_var),
+                key_name: each.for_expr.key_var.as_deref().map(|it| self.name(it)),
+                value_name: self.name(&each.for_expr.value_var),
                 collection: self.expr(&each.for_expr.collection_expr)?,
                 body: self.parts(&each.for_expr.template, literals)?,
             },
