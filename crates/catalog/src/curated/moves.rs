@@ -2,17 +2,13 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
-
 use super::table::{Row, rows};
 
 static PAIRS: LazyLock<Vec<Row>> = LazyLock::new(|| rows(include_str!("../../data/curated/moves.txt")).collect());
-static ALIASES: LazyLock<FxHashMap<&str, &str>> =
-    LazyLock::new(|| PAIRS.iter().filter(|row| row.heading == "alias").map(|row| (row.kind, row.words[0])).collect());
 
-/// The usual name of a type that has two: `aws_lb` for `aws_alb`. Any other `kind` is its own.
-pub(super) fn canonical_kind(kind: &str) -> &str {
-    ALIASES.get(kind).unwrap_or(&kind)
+/// The other names of a type: `aws_alb` for `aws_lb`.
+pub(super) fn aliases(kind: &str) -> impl Iterator<Item = &'static str> {
+    PAIRS.iter().filter(move |row| row.heading == "alias" && row.words[0] == kind).map(|row| row.kind)
 }
 
 /// Whether a `moved` block is known to be able to turn a `from` into a `to`.

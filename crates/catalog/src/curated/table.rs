@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::moves::canonical_kind;
+use super::moves::aliases;
 
 /// One line of a table.
 pub(super) struct Row {
@@ -22,14 +22,16 @@ impl<T> Table<T> {
     pub(super) fn new(text: &'static str, read: impl Fn(&Row) -> T) -> Self {
         let mut facts = FxHashMap::<_, Vec<T>>::default();
         for row in rows(text) {
-            facts.entry(row.kind).or_default().push(read(&row));
+            for kind in aliases(row.kind).chain([row.kind]) {
+                facts.entry(kind).or_default().push(read(&row));
+            }
         }
         Self(facts)
     }
 
     /// The facts of `kind`, or of the type that it is an alias of, in the order written.
     pub(super) fn get(&self, kind: &str) -> &[T] {
-        self.0.get(canonical_kind(kind)).map_or(&[], Vec::as_slice)
+        self.0.get(kind).map_or(&[], Vec::as_slice)
     }
 }
 

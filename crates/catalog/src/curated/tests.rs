@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use super::moves::canonical_kind;
+use super::moves::aliases;
 use super::table::{Row, rows};
 use super::*;
 use crate::{provider_of, resource};
@@ -95,7 +95,7 @@ fn no_row_is_hidden_by_an_earlier_one_or_by_an_alias() {
         let mut seen = HashSet::new();
         for row in rows(text) {
             assert!(seen.insert((row.kind, per_heading.then_some(row.heading))), "{} is listed twice", row.kind);
-            assert_eq!(canonical_kind(row.kind), row.kind);
+            assert!(aliases(row.kind).all(|alias| rows(text).all(|other| other.kind != alias)), "{}", row.kind);
         }
     }
 }

@@ -19,23 +19,27 @@ pub(super) fn resource(paragraph: &'static str, newer: Option<&Resource>) -> Opt
     let (attributes, blocks) =
         newer.map_or((BTreeMap::new(), BTreeMap::new()), |newer| (newer.attributes.clone(), newer.blocks.clone()));
     let mut resource = Resource { kind, unset_is_zero: toolkit == "sdk", attributes, blocks, sensitive: Vec::new() };
-    let mut names = Vec::new();
+    let (mut names, mut fields) = (Vec::new(), Vec::new());
     for line in lines {
         let content = line.trim_start_matches(' ');
-        let fields: Vec<_> = content.split('\t').collect();
+        fields.clear();
+        fields.extend(content.split('\t'));
         names.truncate(line.len() - content.len() - 1);
         names.push(fields[0]);
-        apply(&mut resource, names.join("."), &fields[1..]);
+        let path = names.join(".");
+        if newer.is_some() {
+            resource.attributes.remove(&path);
+            resource.blocks.remove(&path);
+        }
+        add(&mut resource, path, &fields[1..]);
     }
     let sensitive = resource.attributes().filter(|(_, attribute)| attribute.is_sensitive);
     resource.sensitive = sensitive.map(|(path, _)| path.to_owned()).collect();
     Some(resource)
 }
 
-fn apply(resource: &mut Resource, path: String, fields: &[&'static str]) {
+fn add(resource: &mut Resource, path: String, fields: &[&'static str]) {
     let field = |position: usize| fields.get(position).copied().unwrap_or_default();
-    resource.attributes.remove(&path);
-    resource.blocks.remove(&path);
     if field(0) == ABSENT {
         return;
     }

@@ -51,7 +51,7 @@ pub fn provider(name: &str) -> Option<&'static Provider> {
 
 /// The provider that the prefix of `kind` implies, whether or not it has that type.
 pub fn provider_of(kind: &str) -> Option<&'static Provider> {
-    provider(kind.split_once('_')?.0)
+    PROVIDERS.iter().find(|provider| kind.strip_prefix(provider.name).is_some_and(|rest| rest.starts_with('_')))
 }
 
 impl Provider {
