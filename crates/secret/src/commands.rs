@@ -28,7 +28,8 @@ pub(crate) fn arguments<'a>(text: &'a str, add: &mut impl FnMut(&'a str, &'a str
         }
         before = [before[1], part];
     }
-    for line in text.lines().filter(|line| TAKE_PASSWORDS.iter().any(|command| line.contains(command))) {
+    let takes_password = |part: &&str| TAKE_PASSWORDS.iter().any(|command| part.contains(command));
+    for line in Some(text).filter(takes_password).into_iter().flat_map(str::lines).filter(takes_password) {
         generated_words(line)
             .map(|word| &line[word])
             .filter(|word| !word.contains('.'))
@@ -38,7 +39,7 @@ pub(crate) fn arguments<'a>(text: &'a str, add: &mut impl FnMut(&'a str, &'a str
 
 /// The secret that starts at `word`, if the two words `before` it announce one, as an option or a header does.
 fn argument<'a>(before: [&str; 2], word: &'a str, text: &'a str) -> Option<(&'static str, &'a str)> {
-    let [earlier, last] = before.map(|word| word.rsplit(['"', '\'', '=']).next().unwrap_or(word));
+    let [earlier, last] = before.map(after_punctuation);
     let is = |word: &str, wanted: &str| word.eq_ignore_ascii_case(wanted);
     let is_header = |word: &str| word.strip_suffix(':').is_some_and(is_secret_label);
     let is_scheme = |word: &str| ["bearer", "basic", "token"].iter().any(|scheme| is(word, scheme));
@@ -66,6 +67,11 @@ fn argument<'a>(before: [&str; 2], word: &'a str, text: &'a str) -> Option<(&'st
     } else {
         None
     }
+}
+
+/// What follows the last quote or `=` in a word.
+fn after_punctuation(word: &str) -> &str {
+    &word[word.bytes().rposition(|byte| matches!(byte, b'"' | b'\'' | b'=')).map_or(0, |at| at + 1)..]
 }
 
 /// The value that starts at `word`, without its quotes. One in quotes may go on past the word.

@@ -135,16 +135,30 @@ const DESCRIPTIVE: &[&str] = &[
     "visibility",
 ];
 
-/// The last three letters of each ending, as one number.
-const TAILS: [u32; ENDINGS.len()] = {
-    let (mut tails, mut index) = ([0; ENDINGS.len()], 0);
-    while index < tails.len() {
-        let [.., x, y, z] = *ENDINGS[index].as_bytes() else { panic!("an ending has three letters or more") };
-        tails[index] = u32::from_le_bytes([x, y, z, 0]);
-        index += 1;
+/// Every name in a project is tested, and nearly all are turned away by their last two letters.
+const ENDING_TAILS: Tails = Tails::NONE.and(ENDINGS).and(&["pass"]);
+const QUALIFIER_TAILS: Tails = Tails::NONE.and(QUALIFIERS);
+
+/// The pairs of letters in which some words end: for each last letter, a bit for each letter before it.
+struct Tails([u32; 32]);
+
+impl Tails {
+    const NONE: Self = Self([0; 32]);
+
+    const fn and(mut self, mut words: &[&str]) -> Self {
+        while let [word, rest @ ..] = words {
+            let [.., before, last] = *word.as_bytes() else { panic!("a word has two letters or more") };
+            self.0[last as usize % 32] |= 1 << (before % 32);
+            words = rest;
+        }
+        self
     }
-    tails
-};
+
+    /// Whether one of the words may end in these letters, in either case.
+    fn has(&self, before: u8, last: u8) -> bool {
+        self.0[usize::from(last % 32)] & 1 << (before % 32) != 0
+    }
+}
 
 /// Whether a string kept under this name is a secret, as under `db_password`, `apiKey` or `TOKEN_PROD`. The name, id or
 /// ARN of a secret is none.
@@ -189,21 +203,25 @@ pub fn is_imported_by_secret(kind: &str) -> bool {
 }
 
 fn is_named(name: &str, endings: &[&str]) -> bool {
+    let is_qualified = |(stem, last)| ends_with(stem, endings) && is_among(last, QUALIFIERS);
     ends_with(name, endings)
-        || split_last_word(name).is_some_and(|(stem, last)| ends_with(stem, endings) && is_among(last, QUALIFIERS))
+        || matches!(*name.as_bytes(), [.., before, last] if QUALIFIER_TAILS.has(before, last))
+            && split_last_word(name).is_some_and(is_qualified)
 }
 
 fn ends_with(name: &str, endings: &[&str]) -> bool {
     let letters = name.bytes().rev().filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase());
-    // This runs on every name in a project, and nearly all are turned away by their last three letters.
-    let mut last = letters.clone();
-    let (Some(z), Some(y), Some(x)) = (last.next(), last.next(), last.next()) else { return false };
-    if [x, y, z] == *b"ass" {
+    let mut tail = letters.clone();
+    let (Some(last), Some(before)) = (tail.next(), tail.next()) else { return false };
+    if !ENDING_TAILS.has(before, last) {
+        return false;
+    }
+    if [before, last] == *b"ss" {
         // Too many words end in `pass` for it to count unless it stands apart.
         return split_last_word(name).is_some_and(|(_, last)| last.eq_ignore_ascii_case("pass"));
     }
-    TAILS.contains(&u32::from_le_bytes([x, y, z, 0]))
-        && endings.iter().any(|ending| letters.clone().take(ending.len()).eq(ending.bytes().rev()))
+    let mut candidates = endings.iter().filter(|ending| ending.as_bytes().ends_with(&[before, last]));
+    candidates.any(|ending| letters.clone().take(ending.len()).eq(ending.bytes().rev()))
 }
 
 /// Splits `a_b`, `a-b`, `a.b` or `aB` before the last word.

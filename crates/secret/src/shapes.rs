@@ -113,7 +113,7 @@ fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
 /// The values of secrets in YAML, INI and properties files, which run to the end of the line or fill an indented block.
 fn settings<'a>(text: &'a str, add: &mut impl FnMut(&'a str, &'a str)) {
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t', '-']).len();
-    let is_in_name = |character: char| character.is_ascii_alphanumeric() || "_-.".contains(character);
+    let is_in_name = |character: char| character.is_ascii_alphanumeric() || matches!(character, '_' | '-' | '.');
     let mut lines = text.lines().peekable();
     while let Some(line) = lines.next() {
         let rest = line[indent(line)..].trim_start_matches(is_in_name);
@@ -142,11 +142,13 @@ fn shaped<'a>(word: &'a str, add: &mut impl FnMut(&'a str)) {
     if word.len() < SHORTEST_ENCODED {
         return;
     }
-    if word.contains("://") {
+    let has = |sign: u8| memchr::memchr(sign, word.as_bytes()).is_some();
+    let is_url = has(b':') && word.contains("://");
+    if is_url {
         let paths = WEBHOOKS.iter().filter_map(|webhook| word.split_once(webhook)?.1.split(['"', '\'', '\\']).next());
         paths.filter(|path| !is_reference(path)).for_each(&mut *add);
     }
-    if word.contains("</") {
+    if has(b'<') && word.contains("</") {
         let elements = word.split('<').filter_map(|element| element.split_once('>'));
         elements
             .filter(|(tag, text)| !tag.starts_with('/') && is_secret_name(tag) && !is_reference(text))
@@ -157,7 +159,7 @@ fn shaped<'a>(word: &'a str, add: &mut impl FnMut(&'a str)) {
         return;
     }
     // A login without a scheme, as in `app:x@tcp(db)`, or a setting without a space, as in `password:x`.
-    let login = word.rsplit_once('@').filter(|(_, host)| !host.starts_with("sha") && !word.contains("://"));
+    let login = word.rsplit_once('@').filter(|(_, host)| !host.starts_with("sha") && !is_url);
     let setting = word.split_once(':').filter(|(name, _)| is_password_name(name));
     let joined = login.and_then(|(login, _)| login.rsplit_once([':', '/'])).or(setting);
     if let Some((_, secret)) =
@@ -165,7 +167,7 @@ fn shaped<'a>(word: &'a str, add: &mut impl FnMut(&'a str)) {
     {
         add(secret);
     }
-    if ["%3A", "%3D"].iter().any(|sign| word.contains(sign)) && word.len() <= LONGEST_ESCAPED {
+    if has(b'%') && ["%3A", "%3D"].iter().any(|sign| word.contains(sign)) && word.len() <= LONGEST_ESCAPED {
         let decoded: Vec<u8> = spelt(word).map(|(byte, _)| byte).collect();
         let decoded = String::from_utf8_lossy(&decoded).replace('%', "");
         let places: Vec<_> = spelt(word).filter(|(byte, _)| *byte != b'%').map(|(_, place)| place).collect();
@@ -173,7 +175,8 @@ fn shaped<'a>(word: &'a str, add: &mut impl FnMut(&'a str)) {
             |found: Range<usize>| word.get(places.get(found.start)?.start..places.get(found.end.checked_sub(1)?)?.end);
         hidden_in(&decoded).into_iter().filter_map(|found| written(found.value)).for_each(&mut *add);
     }
-    let runs = word.split(|character: char| !character.is_ascii_alphanumeric() && !"+/_-.".contains(character));
+    let runs =
+        word.split(|character| !matches!(character, '0'..='9' | 'A'..='Z' | 'a'..='z' | '+' | '/' | '_' | '-' | '.'));
     runs.filter(|run| is_token(run) || encodes_secret(run)).for_each(add);
 }
 
