@@ -14,10 +14,18 @@ fn is_slip(name: &str, candidate: &str) -> bool {
     let is_near = name.len().abs_diff(candidate.len()) <= 1
         && candidate.len() > 2
         && (name.chars().next() == candidate.chars().next() || name.chars().last() == candidate.chars().last())
-        && strsim::osa_distance(name, candidate) == 1
+        && is_one_keystroke(name, candidate)
         && digits(name) == digits(candidate)
         && !swaps_letter_of_short_word(name, candidate);
     is_near || name != candidate && name.len().abs_diff(candidate.len()) <= 4 && letters(name).eq(letters(candidate))
+}
+
+/// Most pairs differ in more than two neighbouring letters, which is quicker to see than their distance.
+fn is_one_keystroke(name: &str, candidate: &str) -> bool {
+    let is_equal = |(ours, theirs): &(char, char)| ours == theirs;
+    let start = name.chars().zip(candidate.chars()).take_while(is_equal).count();
+    let end = name.chars().rev().zip(candidate.chars().rev()).take_while(is_equal).count();
+    start + end + 2 >= name.chars().count() && strsim::osa_distance(name, candidate) == 1
 }
 
 fn letters(text: &str) -> impl Iterator<Item = u8> {

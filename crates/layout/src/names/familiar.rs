@@ -51,13 +51,14 @@ pub fn mentions(text: &str) -> Vec<Mention<'static>> {
 
 /// The places where a text names this environment in whole words, under any of its spellings. None overlap.
 pub fn mentions_of(text: &str, environment: &str) -> Vec<Range<usize>> {
-    let wanted: Vec<String> = words::split(environment).iter().map(|word| usual_spelling(&word.text)).collect();
+    let wanted = words::split(environment);
+    let wanted: Vec<_> = wanted.iter().map(|word| spelling_parts(&word.text)).collect();
     if wanted.is_empty() {
         return Vec::new();
     }
     let mut found: Vec<Range<usize>> = words::split(text)
         .windows(wanted.len())
-        .filter(|run| run.iter().zip(&wanted).all(|(word, wanted)| usual_spelling(&word.text) == *wanted))
+        .filter(|run| run.iter().zip(&wanted).all(|(word, wanted)| spelling_parts(&word.text) == *wanted))
         .map(|run| run[0].range.start..run[run.len() - 1].range.end)
         .collect();
     // A name that repeats a word, such as `a-a`, matches `a-a-a` twice.
@@ -166,10 +167,13 @@ pub(crate) fn identity(name: &str) -> String {
 }
 
 pub(crate) fn usual_spelling(word: &str) -> String {
-    match meaning(word) {
-        Some(meaning) => format!("{}{}", meaning.name, &word[without_number(word).len()..]),
-        None => word.to_owned(),
-    }
+    spelling_parts(word).concat()
+}
+
+/// A word's usual spelling, and the number after it.
+fn spelling_parts(word: &str) -> [&str; 2] {
+    let (stem, number) = word.split_at(without_number(word).len());
+    [meaning(word).map_or(stem, |meaning| meaning.name), number]
 }
 
 pub(crate) fn is_plain_word(word: &str) -> bool {

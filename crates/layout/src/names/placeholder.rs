@@ -5,7 +5,9 @@ use super::words;
 
 /// Whether a text stands in for a value that someone has yet to fill in, such as `UPDATE_ME` or `<bucket>`.
 pub fn is_placeholder(text: &str) -> bool {
-    let encloses = |open, close| text.split_once(open).is_some_and(|(_, rest): (_, &str)| rest.contains(close));
+    let encloses = |open: &str, close: &str| {
+        text.contains(open) && text.split_once(open).is_some_and(|(_, rest)| rest.contains(close))
+    };
     let brackets = [("<", ">"), ("{{", "}}"), ("${", "}"), ("$(", ")"), ("#{", "}"), ("__", "__")];
     let is_token = |part: &str| part.len() > 2 && part.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
     let has_token = text.rsplit_once('#').is_some_and(|(before, _)| before.split('#').skip(1).any(is_token));

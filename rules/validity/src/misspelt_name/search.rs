@@ -96,7 +96,7 @@ impl<'a> Kind<'a> {
     fn check_body(self, section: &Section, prefix: &str, slips: &mut Vec<Slip>) {
         let is_own = |name: &str| prefix.is_empty() && META.contains(&name);
         let judge = |name: &str, what: &str, location: Location| {
-            let path = format!("{prefix}{name}");
+            let path = [prefix, name].concat();
             if is_own(name) || self.has(&path) {
                 return None;
             }
