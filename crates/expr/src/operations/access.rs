@@ -8,8 +8,8 @@ use crate::{Data, Type, Value};
 
 /// `base.name`.
 pub(crate) fn attribute(base: &Value, name: &Name) -> Outcome<Value> {
-    match base.get(name) {
-        Some(value) => Ok(value),
+    match base.raw_get(name) {
+        Some(value) => Ok(value.clone().taken_from(base)),
         None if base.as_unknown().is_some() => Ok(base.unknown_attribute(name.clone())),
         None if base.is_mapping() => Err(format!("there is no attribute {}", quote(name)).into()),
         None => Err(format!("{} has no attributes, so it has no {}", base.kind(), quote(name)).into()),

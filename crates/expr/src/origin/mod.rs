@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use infralint_scan::Location;
 use infralint_syntax::Name;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub use self::tracer::Tracer;
 use crate::pool::Standing;
@@ -66,6 +66,8 @@ enum Link {
     Hop(Hop, Origin),
     /// Computed from all of these.
     Combined(Box<[Origin]>),
+    /// Computed from these two, as most values are. They need no memory of their own.
+    Paired([Origin; 2]),
     /// Taken out of a collection: the collection's history, then the element's from before it went in.
     Element([Origin; 2]),
     /// The history of a value, then of the condition or key that chose it.
@@ -77,6 +79,9 @@ enum Link {
 /// A trail through a variable outranks any that only passes locals.
 const VARIABLE_REACH: u32 = 64;
 
+/// Most histories have fewer nodes.
+const USUAL_NODES: usize = 28;
+
 impl Origin {
     /// One path from the use back to where the value was written, nearest first. Where several values were combined,
     /// it follows the one that came furthest.
@@ -87,7 +92,9 @@ impl Origin {
             let Some(node) = origin.0.as_deref().filter(|node| node.reach > 0) else { continue };
             trail.extend(node.hop());
             match &node.link {
-                Link::Combined(parts) => pending.extend(parts.iter().rev().max_by_key(|part| part.reach())),
+                link @ (Link::Combined(_) | Link::Paired(_)) => {
+                    pending.extend(link.parents().iter().rev().max_by_key(|part| part.reach()));
+                }
                 link => pending.extend(link.sources().iter().rev()),
             }
         }
@@ -138,12 +145,15 @@ impl Origin {
     }
 
     pub(crate) fn combined(parts: impl IntoIterator<Item = Self>) -> Self {
-        let mut parts: Vec<Self> = parts.into_iter().filter(|part| part.0.is_some()).collect();
-        if parts.len() < 2 {
-            return parts.pop().unwrap_or_default();
-        }
-        let reach = parts.iter().map(Self::reach).max().unwrap_or_default();
-        Self::new(Link::Combined(parts.into()), reach)
+        let mut parts = parts.into_iter().filter(Self::is_recorded);
+        let Some(first) = parts.next() else { return Self::default() };
+        let Some(second) = parts.next() else { return first };
+        let link = match parts.next() {
+            None => Link::Paired([first, second]),
+            Some(third) => Link::Combined([first, second, third].into_iter().chain(parts).collect()),
+        };
+        let reach = link.parents().iter().map(Self::reach).max().unwrap_or_default();
+        Self::new(link, reach)
     }
 
     pub(crate) fn inside(self, collection: &Self) -> Self {
@@ -174,7 +184,7 @@ impl Origin {
         match &self.0.as_ref()?.link {
             Link::Encoded(_, encoded) => (*encoded.1 == *text).then_some(&encoded.0),
             Link::Hop(_, from) | Link::Element([_, from]) | Link::Selected([from, _]) => from.encoded_as(text),
-            Link::Literal(..) | Link::Combined(_) => None,
+            Link::Literal(..) | Link::Combined(_) | Link::Paired(_) => None,
         }
     }
 
@@ -217,7 +227,7 @@ impl Link {
             Self::Literal(..) => &[],
             Self::Hop(_, from) | Self::Encoded(from, _) => std::slice::from_ref(from),
             Self::Combined(parts) => parts,
-            Self::Element(pair) | Self::Selected(pair) => pair,
+            Self::Paired(pair) | Self::Element(pair) | Self::Selected(pair) => pair,
         }
     }
 
@@ -232,8 +242,8 @@ impl Link {
 
 /// Each node that `follow` leads to from `pending`, once, depth first.
 fn walk(mut pending: Vec<&Origin>, follow: fn(&Link) -> &[Origin]) -> Vec<&Node> {
-    let mut seen = FxHashSet::default();
-    let mut nodes = Vec::new();
+    let mut seen = FxHashSet::with_capacity_and_hasher(USUAL_NODES, FxBuildHasher);
+    let mut nodes = Vec::with_capacity(USUAL_NODES);
     pending.reverse();
     while let Some(origin) = pending.pop() {
         let Some(node) = origin.0.as_ref().filter(|node| seen.insert(Arc::as_ptr(node))) else { continue };

@@ -29,17 +29,15 @@ impl Pooled for Node {
 
     fn share_parts(&mut self, pool: &mut Pool, hasher: &mut impl Hasher) {
         let (location, parents) = match &mut self.link {
-            Link::Literal(location, data) => {
-                data.hash_identity(hasher);
-                (Some(location), &mut [][..])
-            }
+            // A place nearly always holds the same data, so that adds nothing to the digest.
+            Link::Literal(location, _) => (Some(location), &mut [][..]),
             Link::Hop(hop, from) => (Some(&mut hop.location), std::slice::from_mut(from)),
             Link::Encoded(from, encoded) => {
                 pool.share(&mut encoded.0);
                 (None, std::slice::from_mut(from))
             }
             Link::Combined(parts) => (None, &mut **parts),
-            Link::Element(pair) | Link::Selected(pair) => (None, &mut pair[..]),
+            Link::Paired(pair) | Link::Element(pair) | Link::Selected(pair) => (None, &mut pair[..]),
         };
         location.map(|it| (Arc::as_ptr(&it.file), it.range)).hash(hasher);
         for parent in parents {

@@ -152,7 +152,7 @@ impl Value {
     pub(crate) fn raw_entries(&self) -> &[(Name, Self)] {
         match &self.data {
             Data::Mapping(mapping) => &mapping.entries,
-            Data::Unknown(unknown) => unknown.known.as_ref().map_or(&[], Self::raw_entries),
+            Data::Unknown(unknown) => unknown.known().map_or(&[], Self::raw_entries),
             _ => &[],
         }
     }

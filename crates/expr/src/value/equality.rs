@@ -2,9 +2,10 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::discriminant;
+use std::slice::from_ref;
 use std::sync::Arc;
 
-use super::{Data, SequenceKind, Unknown, Value};
+use super::{Data, SequenceKind, Term, Unknown, Value};
 use crate::Type;
 
 impl PartialEq for Value {
@@ -56,6 +57,28 @@ impl Value {
         self.equals_strictly(other)
     }
 
+    /// Whether both have the same data, types and marks throughout. Only their histories may differ.
+    pub fn is_alike(&self, other: &Self) -> bool {
+        let are_alike = |ours: &[Self], theirs: &[Self]| {
+            ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(ours, theirs)| ours.is_alike(theirs))
+        };
+        self.marks == other.marks
+            && match (&self.data, &other.data) {
+                (ours, theirs) if ours.is_identical(theirs) => true,
+                (Data::Sequence(a), Data::Sequence(b)) => a.kind == b.kind && are_alike(&a.items, &b.items),
+                (Data::Mapping(a), Data::Mapping(b)) => {
+                    (&a.element, a.entries.len()) == (&b.element, b.entries.len())
+                        && a.entries.iter().zip(&b.entries).all(|(a, b)| a.0 == b.0 && a.1.is_alike(&b.1))
+                }
+                (Data::Unknown(a), Data::Unknown(b)) => {
+                    a.has_same_outside(b)
+                        && are_alike(a.term().operands(), b.term().operands())
+                        && are_alike(a.known().map_or(&[], from_ref), b.known().map_or(&[], from_ref))
+                }
+                _ => false,
+            }
+    }
+
     pub(super) fn digest(&self) -> u64 {
         digest(self)
     }
@@ -100,6 +123,18 @@ impl Value {
 }
 
 impl Unknown {
+    /// Whether both agree in all but their operands and known attributes.
+    pub(super) fn has_same_outside(&self, other: &Self) -> bool {
+        let terms_agree = match (&self.term, &other.term) {
+            (Term::Symbol(ours), Term::Symbol(theirs)) => ours == theirs,
+            (Term::Attribute(_, ours), Term::Attribute(_, theirs)) | (Term::Apply(ours, _), Term::Apply(theirs, _)) => {
+                ours == theirs
+            }
+            (ours, theirs) => matches!((ours, theirs), (Term::Template(_), Term::Template(_))),
+        };
+        terms_agree && (&self.ty, self.is_not_null) == (&other.ty, other.is_not_null)
+    }
+
     /// Whether it cannot turn out to be `other`.
     fn differs_from(&self, other: &Value) -> bool {
         match &other.data {
@@ -110,6 +145,36 @@ impl Unknown {
                 text.len() < least_length || !text.starts_with(self.prefix()) || !text.ends_with(self.suffix())
             }
             _ => matches!(self.ty(), Type::Bool | Type::Number | Type::String) && *self.ty() != other.ty(),
+        }
+    }
+}
+
+#[test]
+fn alike_values_agree_in_types_and_marks_at_every_depth() {
+    let evaluate = |text: &str| {
+        let file = infralint_scan::SourceFile::new(infralint_scan::RepoPath::new("main.tf"), text);
+        crate::constant(&infralint_syntax::parse_expression(text).unwrap(), &file).unwrap()
+    };
+    let parts = [
+        r#"["a"]"#,
+        r#"tolist(["a"])"#,
+        r#"toset(["a"])"#,
+        r#"[sensitive("a")]"#,
+        "null",
+        "tostring(null)",
+        "var.a",
+        "var.b",
+        "tostring(var.a)",
+        "{ a = 1 }",
+        "{ b = 1 }",
+        "tomap({ a = 1 })",
+        "concat(var.a, [1])",
+        "concat(var.a, tolist([1]))",
+    ];
+    for ours in parts {
+        for theirs in parts {
+            let [left, right] = [format!("{{ x = [{ours}] }}"), format!("{{x: [{theirs}]}}")].map(|it| evaluate(&it));
+            assert_eq!(left.is_alike(&right), ours == theirs, "{ours} and {theirs}");
         }
     }
 }

@@ -7,10 +7,10 @@ use infralint_syntax::Name;
 use super::Value;
 
 /// Each name of two objects or maps, in order, with its value in both. That is null where one lacks the name.
-pub fn paired_entries(old: &Value, new: &Value) -> impl Iterator<Item = (Name, Value, Value)> {
-    let names: BTreeSet<_> = old.entries().chain(new.entries()).map(|(name, _)| name).collect();
+pub fn paired_entries<'a>(old: &'a Value, new: &'a Value) -> impl Iterator<Item = (Name, Value, Value)> {
+    let names: BTreeSet<_> = old.raw_entries().iter().chain(new.raw_entries()).map(|(name, _)| name).collect();
     names.into_iter().map(move |name| {
-        let [old, new] = [old, new].map(|object| object.get(&name).unwrap_or_else(Value::null));
-        (name, old, new)
+        let [old, new] = [old, new].map(|object| object.get(name).unwrap_or_else(Value::null));
+        (name.clone(), old, new)
     })
 }

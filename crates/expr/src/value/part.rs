@@ -2,7 +2,8 @@
 
 use infralint_syntax::Name;
 
-use super::Value;
+use super::{Marks, Value};
+use crate::Origin;
 
 /// A value inside another, borrowed. Taking an element out of a collection adds to its history, which allocates. A
 /// search walks over parts instead, and makes a [`Value`] only of what it finds.
@@ -25,7 +26,13 @@ impl<'a> Part<'a> {
 
     /// The part with the marks and hops of the collections around it.
     pub fn to_value(&self) -> Value {
-        self.whole.iter().fold(self.value.clone(), |value, whole| value.taken_from(&whole.to_value()))
+        let (marks, origin) = self.history();
+        Value { data: self.value.data.clone(), marks, origin }
+    }
+
+    fn history(&self) -> (Marks, Origin) {
+        let (marks, origin) = self.whole.map(Self::history).unwrap_or_default();
+        (self.value.marks | marks, self.value.origin.clone().inside(&origin))
     }
 
     /// Something that this part holds, such as an operand.

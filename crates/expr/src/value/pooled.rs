@@ -1,6 +1,7 @@
 //! How a [`Pool`] tells values apart.
 
 use std::hash::{Hash, Hasher};
+use std::slice::from_ref;
 use std::sync::Arc;
 
 use super::{Data, Mapping, Sequence, Term, Unknown, Value};
@@ -156,21 +157,13 @@ impl Pooled for Unknown {
                 Arc::make_mut(operands)
             }
         };
-        self.standing = pool.share_all(operands.iter_mut().chain(&mut self.known), hasher);
+        self.standing = pool.share_all(operands.iter_mut().chain(self.known.as_deref_mut()), hasher);
     }
 
     fn is_identical(&self, other: &Self) -> bool {
-        let terms_agree = match (&self.term, &other.term) {
-            (Term::Symbol(ours), Term::Symbol(theirs)) => ours == theirs,
-            (Term::Attribute(_, ours), Term::Attribute(_, theirs)) | (Term::Apply(ours, _), Term::Apply(theirs, _)) => {
-                ours == theirs
-            }
-            (ours, theirs) => matches!((ours, theirs), (Term::Template(_), Term::Template(_))),
-        };
-        terms_agree
-            && (&self.ty, self.is_not_null) == (&other.ty, other.is_not_null)
+        self.has_same_outside(other)
             && are_identical(self.term.operands(), other.term.operands())
-            && are_identical(self.known.as_slice(), other.known.as_slice())
+            && are_identical(self.known().map_or(&[], from_ref), other.known().map_or(&[], from_ref))
     }
 }
 

@@ -88,12 +88,12 @@ impl Substitution<'_> {
         let term = unknown.term();
         let replaced = (self.replace)(term)
             .or_else(|| Some(operations::recompute(term, self.each(term.operands().iter().collect())?)));
-        let known = unknown.known.as_ref().and_then(|known| self.apply(known));
+        let known = unknown.known().and_then(|known| self.apply(known));
         if replaced.is_none() && known.is_none() {
             return None;
         }
         let result = replaced.map_or_else(|| value.data.clone().into(), |replaced| in_place_of(replaced, unknown));
-        Some(known.or_else(|| unknown.known.clone()).into_iter().fold(result, Value::with_known))
+        Some(known.or_else(|| unknown.known().cloned()).into_iter().fold(result, Value::with_known))
     }
 
     fn each(&mut self, parts: Vec<&Value>) -> Option<Vec<Value>> {

@@ -9,7 +9,7 @@ use crate::limits;
 #[derive(Clone, Copy)]
 pub(super) struct Summary {
     /// See [`limits::VALUE_SIZE`].
-    pub(super) size: usize,
+    pub(super) size: u32,
     pub(super) depth: u32,
     pub(super) inner_marks: Marks,
     pub(super) has_unknown: bool,
@@ -17,7 +17,7 @@ pub(super) struct Summary {
 
 impl Summary {
     pub(super) const LEAF: Self =
-        Self { size: limits::ELEMENT_SIZE, depth: 0, inner_marks: Marks::NONE, has_unknown: false };
+        Self { size: limits::ELEMENT_SIZE as u32, depth: 0, inner_marks: Marks::NONE, has_unknown: false };
 
     pub(super) fn of<'a>(children: impl IntoIterator<Item = &'a Value>) -> Self {
         children.into_iter().fold(Self::LEAF, |total, child| {
@@ -32,7 +32,7 @@ impl Summary {
     }
 
     pub(super) fn plus_text(self, length: usize) -> Self {
-        Self { size: self.size.saturating_add(length), ..self }
+        Self { size: self.size.saturating_add(length.try_into().unwrap_or(u32::MAX)), ..self }
     }
 }
 
@@ -50,7 +50,7 @@ impl Value {
 
     /// Its size, as [`limits::VALUE_SIZE`] counts it.
     pub fn size(&self) -> usize {
-        self.summary().size
+        self.summary().size as usize
     }
 
     /// The size of the parts that no other value holds, which is the memory that keeping it adds.
@@ -72,6 +72,6 @@ impl Value {
         if summary.depth as usize > limits::VALUE_DEPTH {
             return Err(Fault::too_deep());
         }
-        check_size(summary.size)
+        check_size(self.size())
     }
 }

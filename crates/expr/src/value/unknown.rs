@@ -15,6 +15,9 @@ use crate::{Type, limits};
 const CARRIERS: [&str; 9] =
     ["base64encode", "concat", "dynamic", "format", "join", "jsonencode", "lower", "merge", "yamlencode"];
 
+/// A search visits a larger part only once, however often it is shared. A smaller one is not worth remembering.
+const LARGE: usize = 1024;
+
 /// Something that the source does not tell.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Symbol {
@@ -50,8 +53,8 @@ pub struct Unknown {
     pub(super) ty: Type,
     pub(super) is_not_null: bool,
     pub(super) standing: Standing,
-    /// The known attributes of an open object.
-    pub(super) known: Option<Value>,
+    /// The known attributes of an open object. Few unknowns have any, and the others are smaller for the box.
+    pub(super) known: Option<Box<Value>>,
     pub(super) summary: Summary,
     pub(super) digest: OnceLock<u64>,
 }
@@ -89,27 +92,31 @@ impl Value {
 
     /// The symbols that it depends on, once each.
     pub fn symbols(&self) -> Vec<Symbol> {
-        let mut symbols = Vec::new();
-        let mut listed = FxHashSet::default();
-        let mut visited = FxHashSet::default();
-        let mut pending = vec![self];
-        while let Some(value) = pending.pop() {
-            if value.is_wholly_known() || !visited.insert(std::ptr::from_ref(value)) {
-                continue;
-            }
-            let start = pending.len();
-            pending.extend(value.children());
-            if let Some(unknown) = value.as_unknown() {
-                pending.extend(unknown.term.operands().iter().chain(&unknown.known));
-                if let Term::Symbol(symbol) = &unknown.term
-                    && listed.insert(symbol)
-                {
-                    symbols.push(symbol.clone());
-                }
-            }
-            pending[start..].reverse();
-        }
+        let (mut symbols, mut listed) = (Vec::new(), FxHashSet::default());
+        self.has_symbol(&mut |symbol| {
+            symbols.extend(listed.insert(symbol).then(|| symbol.clone()));
+            false
+        });
         symbols
+    }
+
+    /// Whether any symbol that it depends on passes `test`, which may be asked about one several times.
+    pub fn has_symbol<'a>(&'a self, test: &mut dyn FnMut(&'a Symbol) -> bool) -> bool {
+        self.search_symbols(test, &mut FxHashSet::default())
+    }
+
+    fn search_symbols<'a>(
+        &'a self,
+        test: &mut dyn FnMut(&'a Symbol) -> bool,
+        visited: &mut FxHashSet<*const Self>,
+    ) -> bool {
+        if self.is_wholly_known() || self.size() > LARGE && !visited.insert(self) {
+            return false;
+        }
+        let unknown = self.as_unknown();
+        let inside = unknown.into_iter().flat_map(|unknown| unknown.term.operands().iter().chain(unknown.known()));
+        matches!(unknown.map(Unknown::term), Some(Term::Symbol(symbol)) if test(symbol))
+            || self.children().chain(inside).any(|part| part.search_symbols(test, visited))
     }
 
     /// Like [`Value::applied`], where only the operands in `sources` give data and the others choose among it.
@@ -127,7 +134,7 @@ impl Value {
     pub(crate) fn from_term(term: Term) -> Self {
         let unknown = Unknown::new(term, Type::Unknown, false, None);
         let is_too_large =
-            unknown.summary.size > limits::TERM_SIZE || unknown.summary.depth as usize > limits::TERM_DEPTH;
+            unknown.summary.size as usize > limits::TERM_SIZE || unknown.summary.depth as usize > limits::TERM_DEPTH;
         let value = Self::from(unknown);
         if !is_too_large {
             return value;
@@ -158,7 +165,11 @@ impl Value {
 
     /// The attribute `name` of an unknown.
     pub(crate) fn unknown_attribute(&self, name: Name) -> Self {
-        let base = self.as_unknown().map_or_else(|| self.clone(), |unknown| Self::from_term(unknown.term.clone()));
+        let base = match self.as_unknown() {
+            Some(unknown) if unknown.is_bare() => self.data.clone().into(),
+            Some(unknown) => Self::from_term(unknown.term.clone()),
+            None => self.clone(),
+        };
         let ty = self.ty().attribute(&name);
         Self::from_term(Term::Attribute(base, name)).typed(ty).taken_from(self)
     }
@@ -209,6 +220,16 @@ impl Unknown {
         self.template().and_then(|parts| parts.last()?.as_str()).unwrap_or_default()
     }
 
+    /// Its known attributes, as an object.
+    pub(super) fn known(&self) -> Option<&Value> {
+        self.known.as_deref()
+    }
+
+    /// Whether nothing is known of it but its term.
+    fn is_bare(&self) -> bool {
+        self.ty == Type::Unknown && !self.is_not_null && self.known.is_none()
+    }
+
     fn new(term: Term, ty: Type, is_not_null: bool, known: Option<Value>) -> Self {
         let name_length = if let Term::Attribute(_, name) = &term { name.len() } else { 0 };
         let summary = Summary {
@@ -216,6 +237,7 @@ impl Unknown {
             has_unknown: true,
             ..Summary::of(term.operands().iter().chain(&known)).plus_text(name_length)
         };
+        let known = known.map(Box::new);
         Self { term, ty, is_not_null, known, summary, digest: OnceLock::new(), standing: Standing::Fresh }
     }
 }
