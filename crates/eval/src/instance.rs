@@ -54,7 +54,10 @@ impl Instance {
 
     /// The first value at a dotted path such as `settings.tier`, unless it is unset or null.
     pub fn get(&self, path: &str) -> Option<Value> {
-        self.get_all(path).into_iter().next()
+        if path.bytes().any(|byte| byte == b'.') {
+            return self.get_all(path).into_iter().next();
+        }
+        self.attributes.get(path).filter(|value| !value.is_null())
     }
 
     /// Every value at a dotted path, through all repeats of the blocks on the way. Nulls are left out.

@@ -57,7 +57,9 @@ pub(crate) struct Locator<'a> {
 pub(crate) fn find(text: &str) -> Vec<Locator<'_>> {
     let setting = |name: &str| text.split_once(name)?.1.split([';', ')']).next();
     let mut found = Vec::new();
-    if !text.bytes().any(|byte| matches!(byte, b':' | b'/' | b'.' | b'=')) {
+    // Every form has at least two separators, which spares most texts and words the work below.
+    let may_locate = |text: &&str| memchr::memchr3_iter(b':', b'/', b'.', text.as_bytes()).nth(1).is_some();
+    if !may_locate(&text) && !text.contains('=') {
         return found;
     }
     if text.starts_with("@Microsoft.KeyVault(") {
@@ -68,8 +70,6 @@ pub(crate) fn find(text: &str) -> Vec<Locator<'_>> {
     }
     let ends_word =
         |character| matches!(character, '\0'..=' ' | '"' | '\'' | '\\' | ',' | ';' | '=' | '(' | ')' | '[' | ']' | '?');
-    // Every form has at least two separators, which spares most words the work below.
-    let may_locate = |word: &&str| word.bytes().filter(|byte| matches!(byte, b':' | b'/' | b'.')).nth(1).is_some();
     for word in text.split(ends_word).filter(may_locate) {
         match word.strip_prefix("arn:") {
             Some(rest) => found.extend(arn(rest)),

@@ -41,7 +41,7 @@ impl Place<'_> {
         for block in section.sections().filter(|block| !shape.reserved.contains(&block.kind())) {
             let generated = block.label().filter(|_| block.kind() == "dynamic");
             let kind = generated.unwrap_or(&block.block().kind);
-            let shape = Shape { reserved: &[], schema: shape.schema, prefix: &format!("{}{kind}.", shape.prefix) };
+            let shape = Shape { reserved: &[], schema: shape.schema, prefix: &[shape.prefix, kind, "."].concat() };
             let blocks = nested.entry(kind.clone()).or_default();
             match generated {
                 Some(_) => self.generate(&block, kind, shape, blocks),

@@ -1,6 +1,7 @@
 //! Visiting everything that a deployment declares, and gathering the results.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use infralint_address::Mode;
@@ -10,10 +11,11 @@ use infralint_module::{Problem, ProblemKind, ProviderName};
 use infralint_syntax::Name;
 
 use super::frame::Frame;
+use super::resources::Expanded;
 use super::scope::Place;
 use super::{Walk, failed};
 use crate::secrets::mask_secrets;
-use crate::{Evaluation, ModuleInstance, Repetition};
+use crate::{Evaluation, Instance, ModuleInstance, Repetition};
 
 impl Walk<'_> {
     pub(super) fn collect(&self) -> Evaluation {
@@ -22,17 +24,20 @@ impl Walk<'_> {
         if !self.deployment.var_files.is_empty() {
             self.root_values();
         }
+        let mut blocks = Vec::new();
         // Visiting a frame adds the frames of its calls.
         for index in (0..).take_while(|index| *index < self.frames.borrow().len()) {
             let frame = self.frame(index);
             evaluation.modules.push(self.module_instance(&frame));
             if let Some(place) = Place::of(self, &frame) {
-                place.collect(&mut evaluation);
+                place.collect(&mut evaluation, &mut blocks);
             }
         }
+        let (managed, data): (Vec<_>, Vec<_>) = (blocks.iter().map(|block| block.instances.take()))
+            .partition(|instances| instances.first().is_some_and(|it| it.address.resource.mode == Mode::Managed));
+        (evaluation.instances, evaluation.data) = (in_address_order(managed), in_address_order(data));
         evaluation.modules.sort_by(|left, right| left.address.cmp(&right.address));
-        evaluation.instances.sort_by(|left, right| left.address.cmp(&right.address));
-        evaluation.data.sort_by(|left, right| left.address.cmp(&right.address));
+        evaluation.modules.shrink_to_fit();
         let frames = self.frames.borrow().clone();
         evaluation.absent_files = frames.iter().flat_map(|frame| frame.known.absent_files.take()).collect();
         evaluation.absent_files.sort();
@@ -105,7 +110,8 @@ impl Walk<'_> {
 }
 
 impl Place<'_> {
-    fn collect(self, evaluation: &mut Evaluation) {
+    /// Its resources are added to `blocks`, since other module instances may yet read them.
+    fn collect(self, evaluation: &mut Evaluation, blocks: &mut Vec<Rc<Expanded>>) {
         let module = self.module;
         for problem in &module.problems {
             if problem.location.is_ours() {
@@ -123,19 +129,15 @@ impl Place<'_> {
             self.check_conditions(variable.sections_of("validation"), &|| format!("`var.{name}`"));
         }
         for (resource, section) in &module.resources {
-            let instances = self.resource(resource).map(|expanded| expanded.instances.take()).unwrap_or_default();
+            let Some(expanded) = self.resource(resource) else { continue };
             let provider = self.provider_of(section);
             let is_repeated = provider.as_ref().is_some_and(|provider| provider.for_each.is_some());
-            let passed_key = ProviderName::used_by(section).filter(|_| is_repeated).and_then(|it| self.passed_key(it));
-            let instances = instances.into_iter().map(|mut instance| {
+            let passed_key = is_repeated.then(|| self.passed_key(ProviderName::used_by(section)?)).flatten();
+            for instance in expanded.instances.borrow_mut().iter_mut() {
                 instance.provider = provider.clone();
-                instance.provider_key = instance.provider_key.or_else(|| passed_key.clone());
-                instance
-            });
-            match resource.mode {
-                Mode::Managed => evaluation.instances.extend(instances),
-                Mode::Data | Mode::Ephemeral => evaluation.data.extend(instances),
+                instance.provider_key = instance.provider_key.take().or_else(|| passed_key.clone());
             }
+            blocks.push(expanded);
         }
         module.calls.keys().for_each(|name| drop(self.call(name)));
         evaluation.providers.extend((0..module.providers.len()).filter_map(|index| self.provider(index)));
@@ -159,6 +161,14 @@ fn excuse_unused_providers(evaluation: &mut Evaluation) {
     let defaults = defaults.filter(|it| graph.uses_provider(&it.name) == Some(false)).map(|it| &it.section);
     let unused: Vec<_> = modules.flat_map(|it| it.unused_aliases()).chain(defaults).map(|it| it.location()).collect();
     evaluation.problems.retain(|it| !is_refusal(it) || !unused.iter().any(|block| block.contains(&it.location)));
+}
+
+/// The instances of some blocks, each of which has its own in order.
+fn in_address_order(mut blocks: Vec<Vec<Instance>>) -> Vec<Instance> {
+    blocks.sort_by(|left, right| left.first().map(|it| &it.address).cmp(&right.first().map(|it| &it.address)));
+    let mut instances = Vec::with_capacity(blocks.iter().map(Vec::len).sum());
+    instances.extend(blocks.into_iter().flatten());
+    instances
 }
 
 fn each_value<T>(declared: &BTreeMap<Name, T>, value_of: impl Fn(&Name) -> Option<Value>) -> BTreeMap<Name, Value> {

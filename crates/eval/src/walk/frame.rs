@@ -1,6 +1,6 @@
 //! One module instance while it is being evaluated.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use super::calls::Children;
 use super::repetition::Each;
 use super::resources::Expanded;
+use super::variables::Types;
 use crate::{AbsentFile, Download, ModuleSource, Opaque, Provider, Repetition};
 
 pub(super) struct Frame {
@@ -50,6 +51,7 @@ pub(super) struct Caller {
 /// What has been worked out in a module instance so far.
 #[derive(Default)]
 pub(super) struct Known {
+    pub(super) types: OnceCell<Arc<Types>>,
     pub(super) variables: Memo<Name, Value>,
     pub(super) locals: Memo<Name, Value>,
     pub(super) outputs: Memo<Name, Value>,

@@ -29,7 +29,7 @@ impl Place<'_> {
                 name: name.clone(),
                 alias: section.alias().cloned(),
                 module: self.frame.address.clone(),
-                config: self.within(&each).arguments(section, shape),
+                config: self.walk.keep(self.within(&each).arguments(section, shape)),
                 for_each,
                 section: section.clone(),
                 place: OnceLock::new(),

@@ -82,10 +82,10 @@ impl Place<'_> {
             if let Some(for_each) = section.argument("for_each") {
                 self.refuse(for_each.location(), "a block cannot have both `count` and `for_each`".to_owned());
             }
-            let value = self.value_of(count);
+            let value = self.walk.keep(self.value_of(count));
             (Repetition::Count(value.clone()), self.indexes(count, &value))
         } else if let Some(for_each) = section.argument("for_each") {
-            let value = self.value_of(for_each);
+            let value = self.walk.keep(self.value_of(for_each));
             (Repetition::ForEach(value.clone()), self.entries(for_each, &value))
         } else if let Some(enabled) = enabled {
             let value = self.value_of(enabled);

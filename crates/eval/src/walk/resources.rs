@@ -1,10 +1,10 @@
 //! Resources and data sources, and what references to them see.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
-use infralint_address::{Endpoint, InstanceAddress, Key, ResourceName};
+use infralint_address::{Endpoint, InstanceAddress, Key, Mode, ResourceName};
 use infralint_catalog::{Nesting, Resource, Type as ProviderType};
 use infralint_expr::{Symbol, Type, Value};
 use infralint_module::Section;
@@ -12,6 +12,7 @@ use infralint_syntax::Name;
 
 use super::arguments::Shape;
 use super::attribute_of;
+use super::repetition::Expansion;
 use super::scope::Place;
 use crate::instance::schema_of;
 use crate::{Instance, Lifecycle, Repetition};
@@ -23,10 +24,18 @@ static NO_LIFECYCLE: LazyLock<Arc<Lifecycle>> = LazyLock::new(Arc::default);
 
 /// One block's instances.
 pub(super) struct Expanded {
-    /// Taken when the walk's results are collected.
+    expansion: Expansion,
+    /// Taken when the walk is over.
     pub(super) instances: RefCell<Vec<Instance>>,
-    /// What a reference to the block gives.
-    pub(super) reference: Value,
+    reference: OnceCell<Value>,
+}
+
+/// What the instances of one block have in common.
+struct Block<'a> {
+    section: &'a Section,
+    lifecycle: Option<Section>,
+    provider_major: Option<u32>,
+    schema: Option<&'static Resource>,
 }
 
 impl Place<'_> {
@@ -36,27 +45,34 @@ impl Place<'_> {
             let place = self.top_level();
             let address = |key| InstanceAddress { module: self.frame.address.clone(), resource: resource.clone(), key };
             let expansion = place.expand(section, || Endpoint::Resource(address(Key::None)));
-            let (instances, references) = (expansion.instances.iter())
-                .map(|each| {
-                    let instance =
-                        place.within(each).instance(address(each.key()), section, expansion.repetition.clone());
-                    let reference = place.reference(&instance);
-                    (instance, reference)
-                })
-                .unzip();
-            Rc::new(Expanded { instances: RefCell::new(instances), reference: expansion.gather(references) })
+            let provider_major = self.walk.majors.for_resource(&resource.kind);
+            let schema = schema_of(resource, provider_major);
+            let block = Block { section, lifecycle: section.lifecycle(), provider_major, schema };
+            let instances = (expansion.instances.iter())
+                .map(|each| place.within(each).instance(address(each.key()), &block, expansion.repetition.clone()));
+            let expanded =
+                Expanded { instances: RefCell::new(instances.collect()), expansion, reference: OnceCell::new() };
+            // A read of another state is recorded here, whether or not anything refers to it.
+            if resource.mode == Mode::Data {
+                self.reference_to(&expanded);
+            }
+            Rc::new(expanded)
         })
     }
 
-    fn instance(self, address: InstanceAddress, section: &Section, repetition: Repetition) -> Instance {
-        let provider_major = self.walk.majors.for_resource(&address.resource.kind);
-        let schema = schema_of(&address.resource, provider_major);
-        let lifecycle = section.lifecycle();
+    /// What a reference to the whole block gives. Many blocks are never referred to, so it is made on demand.
+    pub(super) fn reference_to(self, expanded: &Expanded) -> Value {
+        let each = || expanded.instances.borrow().iter().map(|instance| self.reference(instance)).collect();
+        expanded.reference.get_or_init(|| expanded.expansion.gather(each())).clone()
+    }
+
+    fn instance(self, address: InstanceAddress, block: &Block<'_>, repetition: Repetition) -> Instance {
+        let Block { section, ref lifecycle, provider_major, schema } = *block;
         let preconditions = lifecycle.iter().flat_map(|lifecycle| lifecycle.sections_of("precondition"));
         self.check_conditions(preconditions, &|| format!("`{}`", address.resource));
         Instance {
             attributes: self.walk.keep(self.arguments(section, Shape { reserved: META_ARGUMENTS, schema, prefix: "" })),
-            lifecycle: lifecycle.map_or_else(|| Arc::clone(&NO_LIFECYCLE), |it| Arc::new(self.lifecycle(&it))),
+            lifecycle: lifecycle.as_ref().map_or_else(|| Arc::clone(&NO_LIFECYCLE), |it| Arc::new(self.lifecycle(it))),
             address,
             section: section.clone(),
             repetition,

@@ -106,9 +106,9 @@ impl<'a> Place<'a> {
     fn resource_reference(self, mode: Mode, kind: &Name, name: &Name, at: &Location) -> Value {
         let resource = ResourceName { mode, kind: kind.clone(), name: name.clone() };
         if let Some(expanded) = self.frame.known.resources.peek(&resource) {
-            return expanded.reference.clone();
+            return self.reference_to(&expanded);
         }
-        let value = || self.resource(&resource).map(|expanded| expanded.reference.clone());
+        let value = || self.resource(&resource).map(|expanded| self.reference_to(&expanded));
         self.declared(self.module.resources.contains_key(&resource), at, || resource.to_string(), value)
     }
 

@@ -4,13 +4,27 @@ mod root_values;
 mod text_inputs;
 
 use infralint_expr::{HopKind, Symbol, Type, Value};
-use infralint_module::{Argument, Section};
+use infralint_module::{Argument, Module, Section};
 use infralint_scan::Location;
 use infralint_syntax::Name;
+use rustc_hash::FxHashMap;
 
 pub(super) use self::root_values::RootValues;
 use super::scope::Place;
 use super::{BlankDefaults, failed};
+
+/// The type of each variable of a module that has a valid one.
+pub(super) struct Types(FxHashMap<Name, Type>);
+
+impl Types {
+    fn of(module: &Module) -> Self {
+        let typed = module.variables.iter().filter_map(|(name, section)| {
+            let written = section.argument("type")?;
+            Some((name.clone(), Type::from_expr(written.expr(), written.file).ok()?))
+        });
+        Self(typed.collect())
+    }
+}
 
 impl Place<'_> {
     pub(super) fn variable(self, name: &Name) -> Option<Value> {
@@ -80,9 +94,9 @@ impl Place<'_> {
     }
 
     fn typed(self, name: &Name, section: &Section, value: Value) -> Value {
-        let Some(written) = section.argument("type") else { return value };
-        let Ok(constraint) = Type::from_expr(written.expr(), written.file) else { return value };
-        value.convert(&constraint).unwrap_or_else(|reason| {
+        let types = self.frame.known.types.get_or_init(|| self.module.summary(Types::of));
+        let Some(constraint) = types.0.get(name) else { return value };
+        value.convert(constraint).unwrap_or_else(|reason| {
             // A job's script is followed too loosely to blame it.
             if self.frame.caller.is_none() && self.walk.root_values().is_from_ci(name) {
                 return Value::applied("convert", [value.clone()]);
