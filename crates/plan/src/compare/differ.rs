@@ -27,9 +27,16 @@ impl<'a> Differ<'a> {
 
     /// The differences between an instance of the base and `wanted`, the arguments of `new` that count.
     pub(crate) fn instances(self, old: &Instance, new: &Instance, wanted: &Value) -> Vec<AttributeChange> {
-        let mut changes = self.arguments(Some(old), &converted(old, new), new, wanted);
+        let is_untouched = |old: &Value, new: &Value| {
+            self.comparison.symbols.are_untouched_throughout(old, new) && !self.is_awaited(new)
+        };
+        let had = converted(old, new);
+        // A change leaves most instances as they were.
+        let mut changes =
+            if is_untouched(&had, wanted) { Vec::new() } else { self.arguments(Some(old), &had, new, wanted) };
         if let (Some((_, before)), Some((name, after))) = (inherited::default_tags(old), inherited::default_tags(new))
             && new.schema().is_some_and(|schema| schema.attribute(name).is_some())
+            && !is_untouched(&before, &after)
             && !new.lifecycle.ignored.covers(name)
             && changes.iter().all(|change| !matches!(change.path.split('.').next(), Some("tags" | "labels")))
         {

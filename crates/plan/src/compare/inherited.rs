@@ -1,7 +1,7 @@
 //! Values that an instance takes from its provider's configuration.
 
 use infralint_eval::Instance;
-use infralint_expr::Value;
+use infralint_expr::{Part, Value};
 use infralint_syntax::Name;
 
 /// The provider's arguments that a resource's own argument of the same name falls back on.
@@ -67,7 +67,8 @@ pub(super) fn default_tags(instance: &Instance) -> Option<(&'static str, Value)>
     };
     let defaults = defaults.filter(|defaults| !defaults.is_null()).unwrap_or_else(|| Value::object([]));
     let own = instance.get(own).filter(Value::is_mapping);
-    let is_inherited = |name: &str| own.as_ref().is_none_or(|own| own.get(name).is_none());
+    let is_inherited = |name: &str| own.as_ref().is_none_or(|own| Part::of(own).get(name).is_none());
     let inherited = || Value::object(defaults.entries().filter(|(name, _)| is_inherited(name)));
-    Some((gathered, if defaults.is_mapping() { inherited() } else { defaults.clone() }))
+    let is_overridden = defaults.is_mapping() && !Part::of(&defaults).entries().all(|(name, _)| is_inherited(name));
+    Some((gathered, if is_overridden { inherited() } else { defaults.clone() }))
 }

@@ -57,6 +57,7 @@ pub(super) struct Symbols<'a> {
     /// The head's addresses of the base's instances.
     existing: OnceCell<FxHashSet<InstanceAddress>>,
     data: RefCell<FxHashMap<(Side, Depth, InstanceAddress), Value>>,
+    read_alike: RefCell<FxHashMap<InstanceAddress, bool>>,
 }
 
 impl<'a> Symbols<'a> {
@@ -70,7 +71,8 @@ impl<'a> Symbols<'a> {
             let current = state.objects.iter().filter(|object| object.deposed.is_none());
             current.map(|object| (renamed(&object.address, renames), &object.attributes)).collect()
         });
-        Self { base, head, renames, rewired: None, recorded, existing: OnceCell::new(), data: RefCell::default() }
+        let (existing, data, read_alike) = Default::default();
+        Self { base, head, renames, rewired: None, recorded, existing, data, read_alike }
     }
 
     pub(super) fn evaluations(&self) -> (Option<&'a Evaluation>, &'a Evaluation) {
@@ -88,16 +90,43 @@ impl<'a> Symbols<'a> {
     /// Whether two values are written alike and refer to nothing that moved or is read otherwise. Most are, and this
     /// spares rewriting them.
     pub(super) fn are_untouched(&self, old: &Value, new: &Value) -> bool {
-        let is_untouched = |symbol| match symbol {
-            Symbol::Instance(address) if address.resource.mode != Mode::Managed => {
-                let [old, new] = [Side::Base, Side::Head].map(|side| self.data_source(&address, side, Depth::Renamed));
-                old.zip(new).is_some_and(|(old, new)| digest(&old) == digest(&new))
-            }
-            Symbol::Instance(address) => !self.renames.contains_key(&Endpoint::Resource(address)),
-            Symbol::Outputs(address) => !self.renames.contains_key(&Endpoint::Module(address)),
-            _ => true,
+        digest(old) == digest(new) && !self.refers_to_touched(old)
+    }
+
+    /// Like [`Self::are_untouched`], where types and marks agree too. No comparison can tell such values apart.
+    pub(super) fn are_untouched_throughout(&self, old: &Value, new: &Value) -> bool {
+        old.is_alike(new) && !self.refers_to_touched(old)
+    }
+
+    fn refers_to_touched(&self, value: &Value) -> bool {
+        value.has_symbol(&mut |symbol| match symbol {
+            Symbol::Instance(address) if address.resource.mode != Mode::Managed => !self.is_read_alike(address),
+            _ if self.renames.is_empty() => false,
+            Symbol::Instance(address) => self.renames.contains_key(&Endpoint::Resource(address.clone())),
+            Symbol::Outputs(address) => self.renames.contains_key(&Endpoint::Module(address.clone())),
+            _ => false,
+        })
+    }
+
+    /// Whether a data source asks for the same in both revisions.
+    fn is_read_alike(&self, address: &InstanceAddress) -> bool {
+        if let Some(known) = self.read_alike.borrow().get(address) {
+            return *known;
+        }
+        let sides = [Side::Base, Side::Head];
+        let is_written_alike = || {
+            let [Some(old), Some(new)] = sides.map(|side| self.instance(address, side)) else { return false };
+            let [before, after] = [old, new].map(|source| Value::object(inherited::place(source)));
+            self.rewired.is_none_or(Rewired::is_empty)
+                && self.are_untouched_throughout(&old.attributes, &new.attributes)
+                && self.are_untouched_throughout(&before, &after)
         };
-        digest(old) == digest(new) && old.symbols().into_iter().all(is_untouched)
+        let is_alike = with_stack(is_written_alike) || {
+            let [old, new] = sides.map(|side| self.data_source(address, side, Depth::Renamed));
+            old.zip(new).is_some_and(|(old, new)| digest(&old) == digest(&new))
+        };
+        self.read_alike.borrow_mut().insert(address.clone(), is_alike);
+        is_alike
     }
 
     /// Whether two rewritten terms are the identifiers of two objects of one type that both exist already.

@@ -31,14 +31,14 @@ const RECOMPUTED: [(&str, &str, &[&str]); 6] = [
 
 impl Round<'_> {
     pub(super) fn awaited(&self, value: &Value) -> Wait {
-        let changes = |symbol: &Symbol| match symbol {
+        let mut changes = |symbol: &Symbol| match symbol {
             _ if self.subject.upstream.has(symbol) => true,
             Symbol::Instance(address) if address.resource.mode == Mode::Data => self.deferred(address).is_some(),
             Symbol::Instance(address) => self.change_of(address).is_some_and(|it| !it.action.is_bookkeeping()),
             Symbol::Outputs(module) => self.change_of_module(module).is_some(),
             _ => false,
         };
-        if !value.symbols().iter().any(changes) {
+        if !value.has_symbol(&mut changes) {
             return None;
         }
         match self.wait_in(value)? {

@@ -16,7 +16,7 @@ pub(super) fn gaps(sides: &Sides) -> Vec<Gap> {
 
 /// The first thing of both revisions that holds such a value.
 fn first_failure(sides: &Sides) -> Option<(String, Location)> {
-    let has_failed = |value: &Value| value.symbols().contains(&Symbol::Failed);
+    let has_failed = |value: &Value| value.has_symbol(&mut |symbol| *symbol == Symbol::Failed);
     let head = sides.head.evaluation;
     let mut instances = sides.kept_instances().map(|(_, new)| new).chain(&head.data);
     if let Some(it) = instances.find(|it| has_failed(&it.attributes) || it.repetition.value().is_some_and(has_failed)) {

@@ -30,9 +30,11 @@ pub(super) fn gaps(sides: &Sides) -> Vec<Gap> {
         let has_other_key = || keys.is_some_and(|(old, new)| sides.comparison.values(old, new) != Verdict::Same);
         let (before, after) =
             (provider_source(old, sides.base.evaluation), provider_source(new, sides.head.evaluation));
+        let in_full = |source| ProviderVersion::unpinned(source).source;
         let reason = match no_longer_ignored(old, new) {
             Some(path) => format!("no longer ignores changes to {path}, which may have drifted from the code"),
-            None if before != after => {
+            None if before != after && in_full(before) != in_full(after) => {
+                let (before, after) = (in_full(before), in_full(after));
                 format!("goes from the provider `{before}` to `{after}`, by its module's `required_providers`")
             }
             None if has_other_lifecycle() => "has another `lifecycle`, whose effect is not predicted".to_owned(),
@@ -60,11 +62,11 @@ fn no_longer_ignored(old: &Instance, new: &Instance) -> Option<String> {
 }
 
 /// A module that does not list a provider takes it to be HashiCorp's, whatever its caller says.
-fn provider_source(instance: &Instance, evaluation: &Evaluation) -> String {
+fn provider_source<'a>(instance: &'a Instance, evaluation: &'a Evaluation) -> &'a str {
     let name = ProviderName::used_by(&instance.section).map_or("", |provider| provider.name);
     let module = evaluation.module(&instance.address.module).and_then(|module| module.module.as_ref());
     let source = module.and_then(|module| module.required_providers.get(name)?.source.as_deref());
-    ProviderVersion::unpinned(source.unwrap_or(name)).source
+    source.unwrap_or(name)
 }
 
 /// A digest of the rest of its `lifecycle` block, such as `action_trigger`.

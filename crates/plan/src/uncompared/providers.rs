@@ -1,5 +1,6 @@
 //! Providers that are configured otherwise for an object that stays.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use infralint_address::Mode;
@@ -72,7 +73,7 @@ fn data_sources<'a>(sides: &Sides<'a>) -> Vec<(&'a Instance, &'a Instance)> {
     let lookup = |source: &Instance| digest(&(source.kind(), &source.attributes));
     let in_full = |source: &Instance| digest(&(lookup(source), source.provider.as_ref().map(|it| &it.config)));
     let keys = base.data.iter().flat_map(|old| [(lookup(old), old), (in_full(old), old)]);
-    let by_digest: FxHashMap<u64, &Instance> = keys.collect();
+    let by_digest = LazyCell::new(|| keys.collect::<FxHashMap<u64, &Instance>>());
     let earlier = |new: &Instance| {
         let alike = || by_digest.get(&in_full(new)).or_else(|| by_digest.get(&lookup(new))).copied();
         base.instance(&new.address).or_else(alike)
