@@ -1,5 +1,7 @@
 //! The blocks in which values end up.
 
+use std::borrow::Cow;
+
 use infralint_address::ModuleAddress;
 use infralint_core::Finding;
 use infralint_eval::{Evaluation, Instance};
@@ -13,7 +15,7 @@ pub(crate) struct Consumer<'a> {
     pub(crate) evaluation: &'a Evaluation,
     pub(crate) section: &'a Section,
     /// Its arguments, as an object.
-    pub(crate) arguments: Value,
+    pub(crate) arguments: Cow<'a, Value>,
     pub(crate) instance: Option<&'a Instance>,
     module: &'a ModuleAddress,
 }
@@ -35,11 +37,12 @@ impl<'a> Consumer<'a> {
         let Evaluation { instances, data, modules, .. } = evaluation;
         if let Some(instance) = instances.iter().chain(data).nth(position) {
             let (section, module) = (&instance.section, &instance.address.module);
-            let arguments = instance.attributes.clone();
+            let arguments = Cow::Borrowed(&instance.attributes);
             return Some(Self { evaluation, section, arguments, instance: Some(instance), module });
         }
         let module = modules.get(position - instances.len() - data.len()).filter(|module| module.opaque.is_some())?;
-        let (section, arguments) = (&module.call.as_ref()?.section, Value::object(module.variables.clone()));
+        let (section, arguments) =
+            (&module.call.as_ref()?.section, Cow::Owned(Value::object(module.variables.clone())));
         Some(Self { evaluation, section, arguments, instance: None, module: &module.address })
     }
 
@@ -47,7 +50,7 @@ impl<'a> Consumer<'a> {
         evaluation.providers.iter().map(move |provider| Self {
             evaluation,
             section: &provider.section,
-            arguments: provider.config.clone(),
+            arguments: Cow::Borrowed(&provider.config),
             instance: None,
             module: &provider.module,
         })
@@ -66,7 +69,7 @@ impl<'a> Consumer<'a> {
     /// Whether the value at a path is a firewall's list of other people's hosts.
     pub(crate) fn lists_outside_hosts(&self, path: &[Name]) -> bool {
         let is_hosts = |name: &Name| ["domains", "fqdns", "targets"].iter().any(|word| name.ends_with(word));
-        self.kind().contains("firewall") && path.last().is_some_and(is_hosts)
+        path.last().is_some_and(is_hosts) && self.kind().contains("firewall")
     }
 
     /// Its address within its module, such as `aws_vpc.main` or `module.network`.

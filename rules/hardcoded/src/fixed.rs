@@ -150,8 +150,9 @@ fn search(evaluation: &Evaluation, wanted: &impl Wanted) -> Found {
     let mut found = Found::default();
     for (position, consumer) in Consumer::numbered(evaluation).filter(|(_, consumer)| wanted.is_in(consumer)) {
         Part::of(&consumer.arguments).for_each_leaf(&mut |path, leaf| {
-            let is_unwanted = leaf.bare().as_str().is_some_and(|text| !wanted.is(&consumer, path, text));
-            if is_unwanted || consumer.lists_outside_hosts(path) {
+            if !may_be_wanted(leaf.bare(), &|text| wanted.is(&consumer, path, text))
+                || consumer.lists_outside_hosts(path)
+            {
                 return;
             }
             let value = leaf.to_value();
@@ -179,6 +180,13 @@ fn uses_in<'a, W: Wanted>(evaluation: &'a Evaluation, wanted: &W) -> Vec<(Locati
         Some((location, Use { consumer: Consumer::at(evaluation, position)?, path, value, text }))
     };
     found.into_iter().filter_map(used).collect()
+}
+
+/// Whether a value is or carries a text that passes `test`. Unlike [`for_each_known_part`], this copies no history.
+fn may_be_wanted(value: &Value, test: &dyn Fn(&str) -> bool) -> bool {
+    let mut is_wanted = |leaf: &Value| may_be_wanted(leaf, test);
+    value.as_str().map_or_else(|| value.to_text().is_some_and(|text| test(&text)), test)
+        || value.carried().iter().any(|operand| operand.has_leaf(&mut is_wanted))
 }
 
 fn for_each_known_part(value: &Value, visit: &mut dyn FnMut(&Value)) {
