@@ -98,13 +98,13 @@ fn a_revised_project_equals_a_cold_one() {
         ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
     let result = TestRunner::new(settings).run(&prop::collection::vec(edit, 1..10), |edits| {
         let (warm, mut files) = (linter(), first_files());
-        let mut head = warm.project(snapshot(&files));
+        let mut head = warm.head(None, snapshot(&files));
         let base = warm.revised(&head, snapshot(&files));
         for (path, text) in edits {
             files.insert(path, text);
             let edited =
                 if text.is_empty() { snapshot(&files) } else { head.snapshot().with_buffer(RepoPath::new(path), text) };
-            head = warm.revised(&head, edited);
+            head = warm.head(Some(&head), edited);
 
             let cold = linter();
             let expected = outcome(&cold, &cold.project(snapshot(&files)), &cold.project(snapshot(&first_files())));

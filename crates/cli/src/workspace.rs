@@ -18,6 +18,8 @@ pub(crate) struct Workspace {
     pub(crate) top: Top,
     pub(crate) linter: Linter,
     pub(crate) snapshot: Snapshot,
+    /// Whether the rules will judge the files, and so may start while those are being evaluated.
+    pub(crate) runs_rules: bool,
 }
 
 impl Workspace {
@@ -32,7 +34,7 @@ impl Workspace {
         let snapshot =
             read(&top, Options { exclude: config.exclude.clone(), cache: Cache::of_user(), ..Options::default() })?;
         let linter = Linter::new(config.locate(&snapshot)?, selection)?;
-        Ok(Self { top, linter, snapshot })
+        Ok(Self { top, linter, snapshot, runs_rules: false })
     }
 
     /// Evaluates the files. It fails if there is no Terraform among them.
@@ -44,7 +46,8 @@ impl Workspace {
     /// Like [`Self::head`], even if there is no Terraform.
     pub(crate) fn head_or_empty(&self) -> Evaluated {
         progress::show("Evaluating the deployments");
-        evaluated(self.linter.project(self.snapshot.clone()))
+        let snapshot = self.snapshot.clone();
+        evaluated(if self.runs_rules { self.linter.head(None, snapshot) } else { self.linter.project(snapshot) })
     }
 
     /// Fails if there is no Terraform in any of these revisions.

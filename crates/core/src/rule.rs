@@ -21,6 +21,10 @@ pub trait Rule: Send + Sync {
     /// Judges deployments against each other. Keep the work on each one in an [`Evaluation::summary`].
     fn check_repository(&self, _project: &Project, _context: &mut Context<'_>) {}
 
+    /// Makes the summaries of one deployment that [`Self::check_repository`] will ask for. This only saves time: it may
+    /// be called right after the evaluation, when reading it is quickest, or not at all.
+    fn prepare(&self, _evaluation: &Evaluation) {}
+
     /// Judges the step from a base revision. It runs only when there is one.
     fn check_change(&self, _change: &Change<'_>, _context: &mut Context<'_>) {}
 }

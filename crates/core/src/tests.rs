@@ -80,6 +80,18 @@ fn a_workflow_that_does_not_parse_is_counted_as_not_analysed() {
     assert_eq!(not_analysed("on: [push\n"), 1);
 }
 
+#[test]
+fn rules_that_start_early_report_the_same_findings_and_crashes() {
+    let linter = Linter::new(Config::defaults(registry()), &Selection::default()).unwrap();
+    let snapshot = || Fixture::parse(&PROJECT.replace("\"b\"", "\"boom\"")).snapshot(Side::After);
+    let [early, late] = [linter.head(None, snapshot()), linter.project(snapshot())].map(|project| {
+        let analysis = linter.analyse(&project, None);
+        (analysis.findings.iter().map(|it| it.location.to_string()).collect::<Vec<_>>(), analysis.crashes)
+    });
+    assert_eq!((early.0.len(), early.1.len()), (1, 1));
+    assert_eq!(early, late);
+}
+
 /// Says that each deployment lacks something.
 struct Lacking;
 

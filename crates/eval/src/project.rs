@@ -29,6 +29,8 @@ pub struct Project {
     uncalled: OnceLock<Vec<Arc<Evaluation>>>,
 }
 
+type Observe<'a> = &'a (dyn Fn(&Evaluation) + Sync);
+
 /// A panic that was contained.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Crash {
@@ -57,12 +59,22 @@ struct Step {
 impl Project {
     /// Discovers and evaluates everything in `snapshot`.
     pub fn new(snapshot: Snapshot, settings: &Settings) -> Self {
-        Self::build(Modules::new(snapshot), settings, None)
+        Self::observed(None, snapshot, settings, &|_| {})
     }
 
     /// The same project in another snapshot. A deployment whose inputs are unchanged shares its evaluation with this one.
     pub fn revised(&self, snapshot: Snapshot, settings: &Settings) -> Self {
-        Self::build(self.modules.for_snapshot(snapshot), settings, Some(self))
+        Self::observed(Some(self), snapshot, settings, &|_| {})
+    }
+
+    /// Like [`Self::new`], or [`Self::revised`] from an `earlier` one. Each fresh evaluation goes to `observe` as soon as
+    /// it is made, while its values are still in the processor's cache and other threads are still evaluating.
+    pub fn observed(earlier: Option<&Self>, snapshot: Snapshot, settings: &Settings, observe: Observe<'_>) -> Self {
+        let modules = match earlier {
+            Some(earlier) => earlier.modules.for_snapshot(snapshot),
+            None => Modules::new(snapshot),
+        };
+        Self::build(modules, settings, earlier, observe)
     }
 
     /// Its files.
@@ -132,7 +144,7 @@ impl Project {
         if upstream.is_empty() { alone } else { evaluate(&upstream) }
     }
 
-    fn build(modules: Modules, settings: &Settings, earlier: Option<&Self>) -> Self {
+    fn build(modules: Modules, settings: &Settings, earlier: Option<&Self>, observe: Observe<'_>) -> Self {
         let layout = match earlier {
             Some(earlier) => infralint_layout::rediscover(&modules, settings, &earlier.modules, &earlier.layout),
             None => infralint_layout::discover(&modules, settings),
@@ -145,7 +157,13 @@ impl Project {
             let deployment = &layout.deployments[index];
             let outside = || Outside { upstream, prior: None, shared: &shared, allowance };
             let work = || Arc::new(walk::evaluate(&modules, deployment, &outside()));
-            contain(|| format!("evaluating {}", deployment.root), work)
+            // One that reads another's outputs is evaluated again, once those are known.
+            let is_final = |evaluation: &Evaluation| {
+                !upstream.is_empty() || evaluation.state_reads.iter().all(|read| owners.of(read).is_none())
+            };
+            let outcome = contain(|| format!("evaluating {}", deployment.root), work);
+            outcome.iter().filter(|it| it.cut_off_at.is_none() && is_final(it)).for_each(|it| observe(it));
+            outcome
         };
 
         let kept_alone = (0..layout.deployments.len()).map(|index| Some(Arc::clone(&kept(index)?.alone))).collect();

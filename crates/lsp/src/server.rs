@@ -234,6 +234,7 @@ impl<'a> Server<'a> {
         if std::mem::take(&mut self.needs_publishing) || revised > 0 || !self.touched.is_empty() {
             self.publish()?;
         }
+        workspaces(&mut self.projects).for_each(|workspace| workspace.outdated = None);
         Ok(())
     }
 

@@ -25,6 +25,8 @@ pub(crate) struct Workspace {
     /// The files as they are now, if `head` does not have them yet.
     pending: Option<Snapshot>,
     may_have_committed: bool,
+    /// The head before the latest. Freeing it takes a while, so that waits until the diagnostics are out.
+    pub(crate) outdated: Option<Arc<Project>>,
 }
 
 impl Workspace {
@@ -37,7 +39,7 @@ impl Workspace {
             .map_err(|error| BadSettings { message: error.message, location: Some(error.location) })?;
         let linter = Linter::new(config, &Selection::default()).map_err(|error| unplaced(&error))?;
 
-        let head = linter.project(snapshot);
+        let head = linter.head(None, snapshot);
         let base = top.head().and_then(|revision| at_revision(&linter, &head, revision));
         let analysis = linter.analyse(&head, base.as_ref().map(|(_, base)| base));
         let (findings, crashes) = (shown(&analysis), analysis.crashes);
@@ -52,6 +54,7 @@ impl Workspace {
             base,
             pending: None,
             may_have_committed: false,
+            outdated: None,
         })
     }
 
@@ -113,7 +116,8 @@ impl Workspace {
     pub(crate) fn settle(&mut self) -> bool {
         let mut is_stale = false;
         if let Some(snapshot) = self.pending.take() {
-            self.head = self.linter.revised(&self.head, snapshot);
+            let head = self.linter.head(Some(&self.head), snapshot);
+            self.outdated = Some(std::mem::replace(&mut self.head, head));
             is_stale = !self.head.modules().changed().is_empty();
         }
         if std::mem::take(&mut self.may_have_committed) {

@@ -7,7 +7,7 @@ use infralint_layout::names::{self, Vocabulary};
 use rayon::prelude::*;
 
 use crate::endpoints::{Endpoint, Endpoints, Kind, siblings};
-use crate::tiers::named_across;
+use crate::tiers::{named_across, opposite};
 
 pub(crate) struct EndpointOfOtherEnvironment;
 
@@ -17,6 +17,12 @@ impl Rule for EndpointOfOtherEnvironment {
     fn metadata(&self) -> Metadata<'_> {
         let summary = "An environment keeps a host or image that is named for one across the production boundary.";
         Metadata::new("endpoint-of-other-environment", Severity::Warning, summary).explained(EXPLANATION, BAD, GOOD)
+    }
+
+    fn prepare(&self, evaluation: &Evaluation) {
+        if opposite(evaluation).is_some() {
+            Endpoints::of(evaluation);
+        }
     }
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {

@@ -82,7 +82,8 @@ impl Endpoints {
             return;
         }
         if let Some(endpoint) = Endpoint::read(name, part) {
-            self.0.entry(path()).or_default().push(endpoint);
+            // Most holders have one.
+            self.0.entry(path()).or_insert_with(|| Vec::with_capacity(1)).push(endpoint);
         }
         part.items().for_each(|item| self.add(path, name, item));
         for (key, entry) in part.entries() {
@@ -103,7 +104,7 @@ impl Endpoint {
     fn read(name: &str, part: Part<'_>) -> Option<Self> {
         let text = part.bare().as_str().filter(|text| may_locate(text) || is_account_name(name))?;
         let (kind, place) = locate(name, text).filter(|_| !names::is_placeholder(text))?;
-        Some(Self { kind, place: place.to_lowercase(), text: text.into(), value: part.to_value() })
+        Some(Self { kind, place: place.to_lowercase(), text: part.bare().to_text()?, value: part.to_value() })
     }
 }
 

@@ -1,7 +1,7 @@
 use infralint_address::{Key, ModuleAddress};
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use infralint_eval::{Evaluation, ModuleInstance, Project, mentioned_at, outline};
-use infralint_expr::{Hop, HopKind, Value};
+use infralint_expr::{Hop, HopKind, Part, Value};
 use infralint_layout::names::{self, Vocabulary};
 use infralint_layout::{Tier, Workspace};
 use infralint_scan::Location;
@@ -23,6 +23,12 @@ impl Rule for EnvironmentMismatch {
         Metadata::new("environment-mismatch", Severity::Warning, summary)
             .explained(EXPLANATION, BAD, GOOD)
             .yielding_to("hardcoded-environment")
+    }
+
+    fn prepare(&self, evaluation: &Evaluation) {
+        if opposite(evaluation).is_some() {
+            evaluation.summary(Strays::of);
+        }
     }
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
@@ -145,8 +151,9 @@ fn is_own_environment(name: &str) -> bool {
 
 fn environment_tags(tags: &Value) -> Vec<Label> {
     let is_environment = |key: &str| is_own_environment(key) || key.eq_ignore_ascii_case("stage");
-    let tags = tags.entries().filter(|(key, _)| is_environment(key));
-    tags.map(|(key, value)| (format!("the `{key}` tag"), value)).collect()
+    let tags = Part::of(tags);
+    let found = tags.entries().filter(|(key, _)| is_environment(key));
+    found.map(|(key, value)| (format!("the `{key}` tag"), value.to_value())).collect()
 }
 
 /// A workspace keeps states apart whatever their key says.

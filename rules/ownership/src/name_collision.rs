@@ -34,6 +34,10 @@ impl Rule for NameCollision {
         Metadata::new("name-collision", Severity::Error, summary).explained(EXPLANATION, BAD, GOOD)
     }
 
+    fn prepare(&self, evaluation: &Evaluation) {
+        evaluation.summary(Taken::of);
+    }
+
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         for_each_pair(project, |collisions| {
             let (handovers, collisions): (Vec<_>, Vec<_>) =

@@ -1,8 +1,8 @@
 use infralint_catalog::Extent;
 use infralint_core::{Context, Metadata, Rule, Severity};
-use infralint_eval::Project;
+use infralint_eval::{Evaluation, Project};
 
-use crate::settings::report_conflicts;
+use crate::settings::{report_conflicts, written_by};
 
 pub(crate) struct SettingOwnedTwice;
 
@@ -10,6 +10,10 @@ impl Rule for SettingOwnedTwice {
     fn metadata(&self) -> Metadata<'_> {
         let summary = "Two resources write a setting that an object has once, such as a bucket's policy.";
         Metadata::new("setting-owned-twice", Severity::Warning, summary).explained(EXPLANATION, BAD, GOOD)
+    }
+
+    fn prepare(&self, evaluation: &Evaluation) {
+        written_by(evaluation);
     }
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {

@@ -21,7 +21,7 @@ struct Setting {
 }
 
 /// The settings that a deployment writes, each with the index of the instance that does.
-struct Written(Vec<(Setting, &'static SettingWriter, usize)>);
+pub(crate) struct Written(Box<[(Setting, &'static SettingWriter, usize)]>);
 
 /// One instance that writes a setting.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ pub(crate) fn report_conflicts(project: &Project, extent: Extent, help: &str, co
     let mut evaluations: Vec<_> = project.deployed().collect();
     // The first to write a setting whole keeps it.
     evaluations.sort_by_key(|it| (it.tier() != Some(Tier::Shared), it.tier() != Some(Tier::Production)));
-    let written: Vec<Arc<Written>> = evaluations.par_iter().map(|it| it.summary(Written::of)).collect();
+    let written: Vec<Arc<Written>> = evaluations.par_iter().map(|it| written_by(it)).collect();
 
     let mut writers: FxHashMap<_, Vec<Writer>> = FxHashMap::default();
     for (position, (evaluation, written)) in evaluations.iter().zip(&written).enumerate() {
@@ -55,6 +55,10 @@ pub(crate) fn report_conflicts(project: &Project, extent: Extent, help: &str, co
             findings.for_each(|finding| context.report(finding.help(help)));
         }
     }
+}
+
+pub(crate) fn written_by(evaluation: &Evaluation) -> Arc<Written> {
+    evaluation.summary(Written::of)
 }
 
 impl Setting {

@@ -50,6 +50,12 @@ impl Rule for SharedResourceInEnvironment {
         }
     }
 
+    fn prepare(&self, evaluation: &Evaluation) {
+        if own_environment(evaluation).is_some() {
+            evaluation.index_references();
+        }
+    }
+
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         let facilities = facilities_by_name(project);
         let sought = Sought::new(facilities.keys());

@@ -80,6 +80,12 @@ impl Linter {
         Arc::new(project.revised(snapshot, &self.config.layout))
     }
 
+    /// Like [`Self::project`], or [`Self::revised`] from an `earlier` one, for a project that will be the head of an
+    /// [analysis](Self::analyse). The rules start on each deployment as soon as it is evaluated.
+    pub fn head(&self, earlier: Option<&Project>, snapshot: Snapshot) -> Arc<Project> {
+        Arc::new(Project::observed(earlier, snapshot, &self.config.layout, &|evaluation| self.prepare(evaluation)))
+    }
+
     /// Runs the rules on `head`. With a `base` it also predicts the plan, and runs the rules that judge changes.
     pub fn analyse(&self, head: &Arc<Project>, base: Option<&Arc<Project>>) -> Analysis {
         let on_change = || {

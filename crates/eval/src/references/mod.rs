@@ -138,6 +138,11 @@ impl Evaluation {
         found
     }
 
+    /// Does ahead of time what the first search for references would do.
+    pub fn index_references(&self) {
+        self.summary(Index::of);
+    }
+
     /// The references to single secrets.
     pub fn references_to_secrets(&self) -> Vec<Reference> {
         self.summary(Index::of).secrets.clone()

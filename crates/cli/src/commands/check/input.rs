@@ -71,7 +71,8 @@ impl Input {
             Some(file) => Config::parse(&file, session.registry.clone())?,
             None => session.config(&top)?,
         };
-        Workspace::open(top, config, &args.selection(), |top, options| self.read(top, options))
+        let workspace = Workspace::open(top, config, &args.selection(), |top, options| self.read(top, options))?;
+        Ok(Workspace { runs_rules: true, ..workspace })
     }
 
     /// The `lint.toml` among the files that are checked, where that may differ from the one on disk.
