@@ -210,7 +210,7 @@ impl<'a> Round<'a> {
 
     fn decide(self) -> (Vec<Change>, Vec<OutputChange>, Held) {
         let wanted = self.wanted.values().filter_map(|object| self.change_at(&object.address()));
-        let mut changes: Vec<Change> = wanted.map(Rc::unwrap_or_clone).collect();
+        let mut changes: Vec<Change> = wanted.map(Rc::unwrap_or_clone).map(repetition::at_worst).collect();
         let placed = self.subject.placement.objects.iter();
         let left = placed.filter(|(path, _)| !self.wanted.contains_key(*path));
         changes.extend(left.filter_map(|(path, placed)| self.left_over(path, placed)));

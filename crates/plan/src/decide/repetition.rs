@@ -11,7 +11,7 @@ use crate::compare::{includes, keys};
 use crate::moves::Placed;
 use crate::object::Object;
 use crate::path::{self, Step};
-use crate::{Action, Change, Refusal, RefusalKind, Verdict, blame};
+use crate::{Action, Cause, Change, Refusal, RefusalKind, Verdict, blame};
 
 impl Round<'_> {
     /// For an object whose keys are unknown on both sides, the `count` or `for_each` that may now give others, and
@@ -57,6 +57,15 @@ impl Round<'_> {
         self.subject
             .base
             .is_some_and(|base| unknown_repetitions(base, object).iter().all(|(count, _)| is_switch(count)))
+    }
+}
+
+/// Instances that may be left out are lost, however those that stay are updated or moved. Readers see only the ones
+/// that stay, so this is settled after everything that follows from them.
+pub(super) fn at_worst(change: Change) -> Change {
+    match (change.action, &change.cause) {
+        (Action::Update | Action::Move, Some(Cause::Repetition(_))) => Change { action: Action::Delete, ..change },
+        _ => change,
     }
 }
 

@@ -77,6 +77,22 @@ resource "terraform_data" "b" {
 }
 
 #[test]
+fn an_update_or_a_move_does_not_hide_that_unknown_keys_may_go() {
+    let updated = r#"
+variable "on" {}
+resource "terraform_data" "a" {
+  count = var.on ? «2|1» : 0
+  input = «1|2»
+}
+resource "terraform_data" "b" {
+  lifecycle { replace_triggered_by = [terraform_data.a] }
+}"#;
+    expect(updated, &["delete? a[*]", "replace? b"]);
+    let renamed = "variable \"on\" {}\nresource \"terraform_data\" \"«a|b»\" { count = var.on ? «2|1» : 0 }\n";
+    expect(&format!("{renamed}«|{}»", moved("terraform_data.a", "terraform_data.b")), &["delete? b[*] from a[*]"]);
+}
+
+#[test]
 fn adding_to_unknown_keys_destroys_nothing() {
     let text = r#"
 variable "names" {}
