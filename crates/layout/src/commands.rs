@@ -6,7 +6,7 @@ use infralint_workflow::Run;
 
 /// The commands that may deploy one deployment.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Commands(pub(crate) Vec<(Arc<Run>, Reach)>);
+pub struct Commands(pub(crate) Arc<[(Arc<Run>, Reach)]>);
 
 /// How sure it is that a command is one deployment's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -50,22 +50,27 @@ impl CommandIndex {
 
     /// Gives their commands to the deployments of one root, which is no unit.
     pub(crate) fn assign(&self, deployments: &mut [Arc<Deployment>], vocabulary: &Vocabulary) {
-        let mut each = vec![Commands::default(); deployments.len()];
+        let mut each = vec![Vec::new(); deployments.len()];
         let all: Vec<&Deployment> = deployments.iter().map(|deployment| &**deployment).collect();
-        for (run, reach) in self.in_root(&all[0].root, false).0 {
+        for (run, reach) in self.in_root(&all[0].root, false).0.iter().cloned() {
             let meant = if reach == Reach::SameRoot { meant_by(&run, &all) } else { (0..all.len()).collect() };
             let is_certain =
                 reach == Reach::SameRoot && matches!(meant[..], [only] if fits(&run, all[only], vocabulary));
             for index in meant {
-                each[index].0.push((Arc::clone(&run), if is_certain { Reach::Certain } else { reach }));
+                each[index].push((Arc::clone(&run), if is_certain { Reach::Certain } else { reach }));
             }
         }
-        for (deployment, commands) in deployments.iter_mut().zip(each).filter(|(_, commands)| !commands.0.is_empty()) {
+        // A root's deployments often have the same commands, which may be all those of a large project.
+        let mut commands = Commands::default();
+        for (deployment, own) in deployments.iter_mut().zip(each).filter(|(_, own)| !own.is_empty()) {
+            if *commands.0 != *own {
+                commands = Commands(own.into());
+            }
             let deployment = Arc::make_mut(deployment);
             if commands.has_own_job() {
                 deployment.confidence = deployment.confidence.max(Confidence::Run);
             }
-            deployment.commands = commands;
+            deployment.commands = commands.clone();
         }
     }
 }
