@@ -8,6 +8,7 @@
 mod backend;
 mod ci_inputs;
 mod commands;
+mod copies;
 mod decide;
 mod deployment;
 mod discover;

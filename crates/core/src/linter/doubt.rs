@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use infralint_eval::Project;
 use infralint_layout::{Confidence, Deployment, Layout, Tier};
-use infralint_scan::Location;
+use infralint_scan::{Location, RepoPath};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Linter;
@@ -14,6 +14,7 @@ use crate::engine_rules::SYNTAX_ERROR;
 use crate::{Finding, Severity};
 
 const GUESSED: &str = "This rests on a guessed deployment; `[[deployments]]` in `lint.toml` settles it.";
+const COPY: &str = "This is in a copy of other roots, and nothing here applies it.";
 const IDLE: &str = "No root here uses this module.";
 
 /// A rule's name and a place at which it reports.
@@ -28,6 +29,7 @@ impl Linter {
         let incomplete: FxHashSet<_> = incomplete.map(|it| it.deployment.id()).collect();
         let unavoidable = unavoidable_faults(findings, layout);
         let idle = LazyCell::new(|| layout.idle_modules());
+        let copies = LazyCell::new(|| layout.unapplied_copies());
         let pins = LazyCell::new(|| Pin::all(project));
         findings.retain_mut(|finding| {
             let Some(rule) = self.active(&finding.rule).map(|rule| rule.registered.metadata()) else { return true };
@@ -42,9 +44,14 @@ impl Linter {
                 deployments.iter().all(|it| layout.deployments_of(&it.root).is_empty())
                     && finding.location.path().parent().is_some_and(|folder| idle.contains(&folder))
             };
+            let is_in_copy = |path: &RepoPath| copies.iter().any(|copy| path.starts_with(copy));
+            let rests_on_copy =
+                || is_in_copy(finding.location.path()) || rests_on(&deployments, |it| is_in_copy(&it.root));
             if let Some(pin) = finding.since.and_then(|_| older_pin(&pins, finding, project)) {
                 make_note(finding, &format!("`{}` installs Terraform {}, which allows this.", pin.file, pin.release));
-            } else if rule.name != SYNTAX_ERROR && rests_on_guess(&deployments) {
+            } else if may_be_note && level > Severity::Note && rests_on_copy() {
+                make_note(finding, COPY);
+            } else if rule.name != SYNTAX_ERROR && rests_on(&deployments, |it| it.confidence == Confidence::Guessed) {
                 // A root may well skip a lower environment, but hardly production.
                 let is_production = deployments.iter().all(|it| it.tier() == Some(Tier::Production));
                 if may_be_note && !is_production && !unavoidable.contains(&fault_of(finding)) {
@@ -75,11 +82,10 @@ fn make_note(finding: &mut Finding, reason: &str) {
 }
 
 /// A fault between two deployments needs both to exist. One that happens in each of many needs only one of them.
-fn rests_on_guess(deployments: &[&Deployment]) -> bool {
-    let is_guessed = |deployment: &&Deployment| deployment.confidence == Confidence::Guessed;
+fn rests_on(deployments: &[&Deployment], is_doubtful: impl Fn(&&Deployment) -> bool) -> bool {
     match deployments {
-        [] | [_] | [_, _] => deployments.iter().any(is_guessed),
-        _ => deployments.iter().all(is_guessed),
+        [] | [_] | [_, _] => deployments.iter().any(is_doubtful),
+        _ => deployments.iter().all(is_doubtful),
     }
 }
 

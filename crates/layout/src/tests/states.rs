@@ -123,3 +123,18 @@ fn backend_files_that_each_name_the_store_give_known_addresses() {
         super::layout(&[("a.tf", root), ("dev.tfbackend", "bucket = \"b\""), ("prod.tfbackend", "bucket = \"b\"")]);
     assert!(found.deployments[0].state.is_some() && found.deployments[0].state == found.deployments[1].state);
 }
+
+#[test]
+fn a_tree_that_repeats_the_states_of_an_applied_one_is_a_copy() {
+    let root = |key: &str| format!("terraform {{\n  backend \"s3\" {{\n bucket = \"b\"\n key = \"{key}\"\n }}\n}}\n");
+    let (dev, prod) = (root("dev"), root("prod"));
+    let job = |folder: &str| format!("apply: {{script: [terraform -chdir={folder} apply]}}");
+    let copies = |pipeline: &str, second: &str| {
+        let roots = [("live/dev/a.tf", &*dev), ("live/prod/a.tf", &prod), ("next/dev/a.tf", &dev)];
+        let found = super::layout(&[&roots[..], &[("next/prod/a.tf", second), (".gitlab-ci.yml", pipeline)]].concat());
+        found.unapplied_copies().iter().map(ToString::to_string).collect::<Vec<_>>()
+    };
+    assert_eq!(copies(&job("live/prod"), &prod), ["next"]);
+    assert!(copies("", &prod).is_empty());
+    assert!(copies(&job("live/prod"), &root("other")).is_empty());
+}
