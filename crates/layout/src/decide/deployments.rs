@@ -11,8 +11,8 @@ use super::draft::{Draft, assign_workspaces, keep_those_in_place};
 use super::environment::{agreed, label_of, of_lone_deployment};
 use super::pairing::Served;
 use super::roots::Candidate;
-use super::runs;
 use super::variants::{self, Variants};
+use super::{choices, runs};
 use crate::backend::Backend;
 use crate::commands::Commands;
 use crate::deployment::{Confidence, Deployment};
@@ -82,6 +82,7 @@ impl Root<'_> {
         runs::apply(&mut drafts, self.runs, &module.folder, self.modules.snapshot(), self.vocabulary);
         if place.label.is_none() && matches!(drafts[..], [] | [Draft { environment: None, .. }]) {
             let named = runs::told_apart(self.runs, &module.folder, self.modules.snapshot(), self.vocabulary);
+            let named = if named.is_empty() { choices::offered(self) } else { named };
             if !named.is_empty() {
                 return named;
             }

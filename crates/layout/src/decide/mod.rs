@@ -1,6 +1,7 @@
 //! The second stage: weighs the evidence. It settles which folders are roots, pairs them with var-files and backend
 //! files, and lists each root's deployments.
 
+mod choices;
 pub(crate) mod commands;
 pub(crate) mod deployments;
 mod draft;

@@ -2,6 +2,7 @@
 
 pub(crate) mod backends;
 pub(crate) mod calls;
+pub(crate) mod choices;
 pub(crate) mod generators;
 pub(crate) mod input_files;
 pub(crate) mod marks;

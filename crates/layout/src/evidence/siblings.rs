@@ -169,7 +169,9 @@ impl<'a> Family<'a> {
             return None;
         }
         let environment = || Environment { name: name.into(), tier: names::tier_of(name).or_else(|| contents.tier()) };
-        if contents.states(name) {
+        // A component may tag itself with its own name, but has little in common with the environments.
+        let is_apart = || !self.is_container && familiar.iter().all(|twin| contents.is_unlike(twin.path));
+        if contents.states(name) && (names::likely_tier(name).is_some() || !is_apart()) {
             return Some(named(environment(), Strength::Part, format!("folder `{name}`, as its code names it")));
         }
         if self.is_container && member.words.len() == 1 && names::likely_tier(name).is_some() {

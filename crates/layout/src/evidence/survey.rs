@@ -127,6 +127,12 @@ impl<'a> Contents<'a> {
         !theirs.is_empty() && theirs.is_subset(&ours)
     }
 
+    /// Whether both folders have subfolders, module calls or resources, and under a quarter of the fewer in common.
+    pub(crate) fn is_unlike(&self, other: &RepoPath) -> bool {
+        let (ours, theirs) = (self.survey.parts(self.folder), self.survey.parts(other));
+        ours.intersection(&theirs).count() * 4 < ours.len().min(theirs.len())
+    }
+
     /// Whether the two folders have at least half of their subfolders, module calls and resources in common.
     pub(crate) fn resembles(&self, other: &RepoPath) -> bool {
         let (ours, theirs) = (self.survey.parts(self.folder), self.survey.parts(other));
@@ -149,7 +155,7 @@ fn stated_by(modules: &Modules, folder: &RepoPath) -> Vec<Name> {
     RootScope::automatic(modules, &modules.load(folder)).stated_environments()
 }
 
-fn has_remote_state(module: &Module) -> bool {
+pub(crate) fn has_remote_state(module: &Module) -> bool {
     module.backend.as_ref().is_some_and(|block| block.label().is_none_or(|kind| &**kind != "local"))
 }
 
@@ -167,10 +173,12 @@ fn parts_of(module: &Module) -> impl Iterator<Item = String> {
     module.resources.keys().map(ToString::to_string).chain(sources_of(module))
 }
 
-/// What its calls name, without local paths and versions.
+/// What its calls name, without local paths and versions. A folder such as `v2` is a version.
 fn sources_of(module: &Module) -> impl Iterator<Item = String> {
     module.calls.values().filter_map(|call| match &call.source {
-        Source::Local(path) => Some(path.file_name().to_owned()),
+        Source::Local(path) => {
+            path.segments().filter(|name| names::without_number(name) != "v").last().map(str::to_owned)
+        }
         Source::Remote { address, .. } => address.split('?').next().map(str::to_owned),
         Source::Unknown => None,
     })

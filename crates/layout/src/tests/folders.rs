@@ -363,3 +363,20 @@ fn a_consul_template_adds_code_to_its_folder() {
     let found = layout(&[("app/a.tf", ROOT), ("app/variables.tf.ctmpl", "")]);
     assert!(found.folders[&RepoPath::new("app")].is_incomplete);
 }
+
+#[test]
+fn a_component_beside_environments_is_not_one() {
+    let users = "locals {\n  environment = \"users\"\n}\nresource \"aws_iam_user\" \"ci\" {}\n";
+    let calls = |source: &str| format!("module \"it\" {{\n  source = \"../../modules/{source}/v1\"\n}}\n");
+    check(
+        &[
+            ("it tags itself", &[("qa/a.tf", ROOT), ("users/a.tf", users)], &["qa qa non-production", "users"]),
+            (
+                "its module has the same version",
+                &[("envs/qa/a.tf", &calls("app")), ("envs/logs/a.tf", &calls("logs"))],
+                &["envs/logs", "envs/qa qa non-production"],
+            ),
+        ],
+        placement,
+    );
+}

@@ -352,3 +352,20 @@ fn a_numbered_file_that_states_the_bare_name_is_a_part_of_that_environment() {
     ];
     super::check(&[("numbered", &files, &[". dev non-production", ". qa2 non-production"])], super::placement);
 }
+
+#[test]
+fn a_root_with_no_values_has_the_environments_that_it_offers() {
+    let allows = "variable \"env\" {\n validation {\n condition = contains([\"qa\", \"prod\"], var.env)\n }\n}\n";
+    let one_state = ROOT.replace("\"s3\" {}", "\"s3\" { key = \"app\" }");
+    let both = &[". prod production", ". qa non-production"];
+    check(
+        &[
+            ("models", &[("a.tf", ROOT), ("envs/qa.tfvars.example", ""), ("envs/prod.tfvars.example", "")], both),
+            ("one model", &[("a.tf", ROOT), ("prod.tfvars.example", "")], &["."]),
+            ("a validation and a partial backend", &[("a.tf", ROOT), ("b.tf", allows)], both),
+            ("a validation and one state", &[("a.tf", &one_state), ("b.tf", allows)], &["."]),
+            ("a committed value", &[("a.tf", ROOT), ("b.tf", allows), ("terraform.tfvars", "env = \"qa\"")], &["."]),
+        ],
+        placement,
+    );
+}
