@@ -186,7 +186,7 @@ pub(crate) fn token_around(text: &str, word: &Range<usize>) -> Range<usize> {
 
 /// `test`, `integration` and their like are ordinary words too, and `stage` is one unless the project spells it so.
 fn is_distinctive(spelling: &str, environment: &str) -> bool {
-    let is_ordinary = ["stage", "develop", "devel", "stag"].iter().any(|word| spelling.eq_ignore_ascii_case(word));
+    let is_ordinary = WordList::ORDINARY.has(&spelling.to_lowercase());
     let is_own = spelling.eq_ignore_ascii_case(environment);
     match mentions(spelling).first() {
         Some(mention) => mention.name != "test" && (is_own || !is_ordinary),

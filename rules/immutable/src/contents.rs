@@ -68,10 +68,16 @@ pub(crate) fn is_named_as_replaceable(instance: &Instance) -> bool {
     let call = instance.address.module.steps().last().map(|step| &step.name);
     let labels = call.into_iter().chain([&instance.address.resource.name]);
     let mut words: Vec<String> = labels.flat_map(|label| words_in(label)).collect();
-    words.retain(|word| !matches!(&**word, "bucket" | "default" | "main" | "s3" | "storage" | "this"));
+    words.retain(|word| !WordList::BLANK_LABEL.has(word));
     role(instance.kind()) == Some(Role::Bucket)
         && words.last().is_some_and(|word| WordList::REPLACEABLE_DATA.has(word))
-        && !words.iter().any(|word| word == "audit" || word.ends_with("trail"))
+        && !words.iter().any(|word| WordList::RECORD.has(word))
+}
+
+/// Whether a bucket serves a website, whose pages are published to it from elsewhere.
+pub(crate) fn is_website(evaluation: &Evaluation, bucket: &Instance) -> bool {
+    !blocks(&bucket.attributes, "website").is_empty()
+        || parts_of(evaluation, bucket).iter().any(|part| part.kind() == "aws_s3_bucket_website_configuration")
 }
 
 /// Whether a folder of files or an archive is uploaded to a bucket. The blocks are read and not their instances, since

@@ -1,4 +1,5 @@
 use infralint_address::Mode;
+use infralint_catalog::{Role, role};
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use infralint_eval::{Evaluation, Instance, Project};
 use infralint_expr::{Symbol, Term, Value};
@@ -38,6 +39,7 @@ impl Rule for FloatingImmutable {
             let floating = arguments.find_map(|(path, value)| Some((drift_in(evaluation, &value)?, path, value)));
             let Some((drift, path, value)) = floating else { continue };
             let (name, root) = (&instance.address.resource, path.split('.').next().unwrap_or(&path));
+            let is_meant = is_made_to_be_replaced(instance) || drift.is_meant_for(instance);
             let finding = match drift {
                 Drift::Function(function) => {
                     let message = format!("`{path}` follows `{function}()`, so a later apply would replace `{name}`");
@@ -59,7 +61,7 @@ impl Rule for FloatingImmutable {
                         .group(newest.to_string())
                 }
             };
-            context.report(finding.instance(evaluation, instance).certain(!is_expendable(instance)));
+            context.report(finding.instance(evaluation, instance).certain(!is_meant));
         }
     }
 
@@ -68,15 +70,37 @@ impl Rule for FloatingImmutable {
     }
 }
 
-/// Whether it is of a kind that teams renew on purpose: a jump host, or a queue whose name cannot be used twice.
-fn is_expendable(instance: &Instance) -> bool {
-    instance.kind() == "google_cloud_tasks_queue" || has_word(&instance.address.to_string(), WordList::JUMP_HOST)
+/// Whether it is a server that holds nothing: one that only passes traffic on, or that the cloud may take back.
+fn is_made_to_be_replaced(instance: &Instance) -> bool {
+    let is_spot = instance.kind() == "aws_spot_instance_request"
+        || instance.get("instance_market_options").is_some()
+        || instance.get("scheduling.preemptible").is_some_and(|value| value.as_bool() == Some(true));
+    is_spot || has_word(&instance.address.to_string(), WordList::JUMP_HOST)
 }
 
 /// What makes a value change with no edit.
 enum Drift<'a> {
     Function(String),
     Newest(&'a Instance),
+}
+
+impl Drift<'_> {
+    /// A team that follows its own images deploys by building one. And what is replaced by every apply is soon noticed,
+    /// so that it stays only where it costs nothing.
+    fn is_meant_for(&self, instance: &Instance) -> bool {
+        match self {
+            Self::Newest(source) => is_own_image(source),
+            Self::Function(_) => role(instance.kind()).is_none_or(|role| role == Role::Queue),
+        }
+    }
+}
+
+/// Whether a data source looks among the account's own images. Only their owner can see their tags.
+fn is_own_image(source: &Instance) -> bool {
+    let items = |name| source.get(name).map(|list| list.items().collect::<Vec<_>>()).unwrap_or_default();
+    let is_on_tag =
+        |filter: &Value| filter.get("name").and_then(|it| it.to_text()).is_some_and(|it| it.starts_with("tag:"));
+    items("owners").iter().any(|owner| owner.as_str() == Some("self")) || items("filter").iter().any(is_on_tag)
 }
 
 fn drift_in<'a>(evaluation: &'a Evaluation, value: &Value) -> Option<Drift<'a>> {
@@ -149,8 +173,8 @@ argument that cannot be changed in place, they make some unrelated apply destroy
 nothing in the diff to warn the reviewer.
 
 It stays quiet under `ignore_changes`; on images found by their whole name; on launch templates, task definitions and the \
-like, where a new revision is the point; and on `triggers` and `keepers`. It is a note for a bastion, which holds \
-nothing, and for a Cloud Tasks queue, whose name stays taken for days after it is deleted.";
+like, where a new revision is the point; and on `triggers` and `keepers`. It is a note where the replacement looks meant: for a bastion, a NAT \
+or a spot instance, for a server that follows the account's own images, and for the clock in a queue or in what holds no data.";
 
 const BAD: &str = r#"
 --- prod/main.tf
@@ -232,6 +256,23 @@ resource "aws_instance" "main" {
 resource "aws_launch_template" "main" { image_id = data.aws_ami.newest.id }
 resource "aws_launch_configuration" "main" { image_id = data.aws_ami.newest.id }
 resource "terraform_data" "always" { triggers_replace = timestamp() }
+"#;
+        expect(FloatingImmutable, fixture);
+    }
+
+    #[test]
+    fn a_replacement_that_looks_meant_gets_a_note() {
+        let fixture = r#"
+--- prod/main.tf
+data "aws_ami" "linux" { most_recent = true }
+data "aws_ami" "ours" {
+  most_recent = true
+  owners      = ["self"]
+}
+resource "aws_instance" "api" { ami = data.aws_ami.ours.id } # <- note
+resource "aws_instance" "search" { ami = data.aws_ami.linux.id } # <- warning
+resource "aws_instance" "nat" { ami = data.aws_ami.linux.id } # <- note
+resource "google_cloud_tasks_queue" "jobs" { name = "jobs-${timestamp()}" } # <- note
 "#;
         expect(FloatingImmutable, fixture);
     }

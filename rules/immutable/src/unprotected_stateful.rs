@@ -2,10 +2,10 @@ use infralint_catalog::{Purpose, Role, guards, markers, role};
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use infralint_eval::{Evaluation, Instance};
 use infralint_expr::Value;
-use infralint_layout::names::mentions;
+use infralint_layout::names::{WordList, mentions};
 use infralint_scan::Location;
 
-use crate::contents::{is_copy, is_filled_by_code, is_named_as_replaceable, is_transient};
+use crate::contents::{is_copy, is_filled_by_code, is_named_as_replaceable, is_transient, is_website};
 use crate::guards::{is_guarded, is_protected};
 use crate::production::{calls_itself_lower, counts_as_production};
 
@@ -47,9 +47,9 @@ impl Rule for UnprotectedStateful {
             if let Some(finding) = finding {
                 let is_certain = !instance.address.is_symbolic()
                     && !is_waived(instance)
-                    && !is_exempted(evaluation, instance)
                     && !is_named_for_development(instance)
                     && !is_named_as_replaceable(instance)
+                    && !is_website(evaluation, instance)
                     && !calls_itself_lower(evaluation)
                     && !is_filled_by_code(evaluation, instance);
                 // One root's stores take one decision, and so do the copies of one block in several roots.
@@ -112,20 +112,11 @@ fn is_waived(instance: &Instance) -> bool {
     texts.any(|text| WAIVERS.iter().any(|waiver| text.contains(waiver)))
 }
 
-/// Whether it spells out `prevent_destroy = false` where others of its type have the guard.
-fn is_exempted(evaluation: &Evaluation, instance: &Instance) -> bool {
-    let is_guarded_peer =
-        |other: &Instance| other.kind() == instance.kind() && other.lifecycle.prevent_destroy.is_some();
-    instance.lifecycle.prevent_destroy.is_none()
-        && instance.section.sections_of("lifecycle").any(|block| block.argument("prevent_destroy").is_some())
-        && evaluation.instances.iter().any(is_guarded_peer)
-}
-
 /// Whether its name ends in a lower environment's. `staging` and `test` do not count, as they are steps of pipelines too.
 fn is_named_for_development(instance: &Instance) -> bool {
     let Some(name) = instance.given_name().and_then(|name| name.to_text()) else { return false };
     let last = mentions(&name).pop().filter(|word| word.range.end == name.len());
-    last.is_some_and(|word| matches!(word.name, "dev" | "qa" | "sandbox" | "uat"))
+    last.is_some_and(|word| WordList::DEVELOPMENT.has(word.name))
 }
 
 /// The argument that is known to turn this on.
@@ -156,8 +147,8 @@ mode. So does a guard on a part of the store, such as a lock on one of a server'
 The rule covers production, shared roots and roots with no environment, each with its own inputs. It stays quiet where \
 the provider protects by default or the setting is unknown, and on replicas, tables of locks, data that expires within \
 90 days, buckets labelled as caches or as holding builds, and what a remote module gives no input for. It is a note for what Terraform itself fills, for a \
-database whose block tells Checkov or tfsec to skip a like check, for one that says `prevent_destroy = false` \
-beside others that have the guard, for a name that ends in `dev` or the like, for a bucket labelled as holding logs or a built site, \
+database whose block tells Checkov or tfsec to skip a like check, for a name that ends in `dev` or the like, \
+for a bucket that serves a website or is labelled as holding logs or a built site, \
 and in a root whose own variable names a lower environment.";
 
 const BAD: &str = r#"
@@ -330,23 +321,6 @@ resource "aws_dynamodb_table" "portal" { name = "dev-portal" } # <- warning
     }
 
     #[test]
-    fn a_store_that_is_exempted_from_the_guard_of_its_peers_gets_a_note() {
-        let fixture = r#"
---- prod/main.tf
-resource "aws_dynamodb_table" "orders" {
-  lifecycle { prevent_destroy = true }
-}
-resource "aws_dynamodb_table" "drafts" { # <- note
-  lifecycle { prevent_destroy = false }
-}
-resource "aws_db_instance" "users" { # <- warning
-  lifecycle { prevent_destroy = false }
-}
-"#;
-        expect(UnprotectedStateful, fixture);
-    }
-
-    #[test]
     fn a_bucket_of_logs_or_of_a_built_site_gets_a_note() {
         for (label, level) in [
             ("cdn_logs", "note"),
@@ -357,5 +331,16 @@ resource "aws_db_instance" "users" { # <- warning
             let bucket = format!("resource \"aws_s3_bucket\" \"{label}\" {{ force_destroy = true }}");
             expect(UnprotectedStateful, &format!("--- prod/main.tf\n{bucket} # <- {level}\n"));
         }
+    }
+
+    #[test]
+    fn a_bucket_that_serves_a_website_gets_a_note() {
+        let fixture = r#"
+--- prod/main.tf
+resource "aws_s3_bucket" "www" { force_destroy = true } # <- note
+resource "aws_s3_bucket_website_configuration" "www" { bucket = aws_s3_bucket.www.id }
+resource "aws_s3_bucket" "invoices" { force_destroy = true } # <- warning
+"#;
+        expect(UnprotectedStateful, fixture);
     }
 }

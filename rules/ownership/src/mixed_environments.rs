@@ -1,3 +1,4 @@
+use infralint_catalog::{Role, role};
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use infralint_eval::{Evaluation, Project};
 use infralint_layout::Tier;
@@ -48,7 +49,10 @@ fn check(evaluation: &Evaluation, reader: &Reader) -> Option<Finding> {
     let also = |finding: Finding, other: &Named| {
         finding.related(other.location(), format!("this is named for `{}` too", other.environment()))
     };
-    Some(strays.iter().fold(finding, also))
+    // A central root commonly hands each environment its credentials and its queues.
+    let is_handed_out = |stray: &Named| matches!(role(stray.instance.kind()), Some(Role::Secret | Role::Queue));
+    let is_central = evaluation.environment().is_none() && strays.iter().all(is_handed_out);
+    Some(strays.iter().fold(finding, also).certain(!is_central))
 }
 
 const EXPLANATION: &str = "\
@@ -60,7 +64,8 @@ It goes by the evaluated names of stateful resources and workloads. Words with o
 carries the word, or an environment of that name.
 
 It stays quiet on DNS, IAM and state buckets, on block labels alone, on names that span both sides, such as \
-`prod-to-staging-sync`, and on a name that every environment has alike, such as `dev-portal`.";
+`prod-to-staging-sync`, and on a name that every environment has alike, such as `dev-portal`. It is a note where a root \
+with no environment holds only secrets or queues for the lower ones.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -196,6 +201,16 @@ blue = { tier = "production" }
 --- main.tf
 resource "aws_db_instance" "live" { identifier = "orders-blue" }
 resource "aws_db_instance" "scratch" { identifier = "reports-dev" } # <- `orders-blue`
+"#;
+        expect(MixedEnvironments, fixture);
+    }
+
+    #[test]
+    fn a_central_root_with_a_secret_for_each_environment_gets_a_note() {
+        let fixture = r#"
+--- users/main.tf
+resource "aws_secretsmanager_secret" "live" { name = "db-prod" }
+resource "aws_secretsmanager_secret" "trial" { name = "db-dev" } # <- note
 "#;
         expect(MixedEnvironments, fixture);
     }

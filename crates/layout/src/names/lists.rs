@@ -90,6 +90,22 @@ impl WordList {
     pub const IDENTITY: Self = Self("identity");
     /// Words that may follow one of those without changing what it means.
     pub const IDENTITY_QUALIFIER: Self = Self("identity qualifier");
+    /// Words in a bucket's label that say nothing about what it holds.
+    pub const BLANK_LABEL: Self = Self("blank label");
+    /// Words for logs that must be kept.
+    pub const RECORD: Self = Self("record");
+    /// The usual spellings of those lower environments whose names mean nothing else.
+    pub const DEVELOPMENT: Self = Self("development");
+    /// Spellings of environments that are as often other words.
+    pub const ORDINARY: Self = Self("ordinary");
+    /// Spellings of environments that are written out in sentences too.
+    pub const ENGLISH: Self = Self("english");
+    /// The other words that `prod` may be short for.
+    pub const PRODUCT: Self = Self("product");
+    /// Words in the name of an argument that holds a path or a URL.
+    pub const ROUTE: Self = Self("route");
+    /// Words in the name of an argument that picks one of a function's versions.
+    pub const VERSION_POINTER: Self = Self("version pointer");
 
     /// Whether it has this very word.
     pub fn has(self, word: &str) -> bool {

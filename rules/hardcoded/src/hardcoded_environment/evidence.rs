@@ -1,10 +1,7 @@
 //! Whether a text that holds an environment's word is one of the project's names.
 
-use std::sync::Arc;
-
-use infralint_eval::{Instance, outline};
-use infralint_layout::names::{WordList, mentions_of, words_in};
-use infralint_syntax::Name;
+use infralint_eval::Instance;
+use infralint_layout::names::{WordList, has_word, words_in};
 
 use crate::fixed::Use;
 use crate::mention::{Mention, is_naming};
@@ -20,15 +17,18 @@ pub(super) fn is_plainly_a_name(used: &Use<'_>, mention: &Mention<'_>, environme
     let key = mention.key.or(used.path.last().map(|name| &**name)).unwrap_or_default();
     let last_word = words_in(key).next_back().unwrap_or_default();
     let is_short_for_product = mention.location.text() == "prod"
-        && words_in(key).chain(words_in(token)).any(|word| matches!(&*word, "product" | "products"))
+        && (has_word(key, WordList::PRODUCT) || has_word(token, WordList::PRODUCT))
         && !is_naming(key);
-    if is_short_for_product || WordList::PARTY.has(&last_word) || is_nickname(used, mention) || own.is_foreign_id(token)
+    if is_short_for_product
+        || WordList::PARTY.has(&last_word)
+        || is_compound(mention) && !is_name_of_object(used)
+        || own.is_foreign_id(token)
     {
         return false;
     }
     // These are English too, unless they are how the project spells the environment.
     let spelling = mention.location.text().to_lowercase();
-    let is_english = matches!(&*spelling, "development" | "production") && !environment.eq_ignore_ascii_case(&spelling);
+    let is_english = WordList::ENGLISH.has(&spelling) && !environment.eq_ignore_ascii_case(&spelling);
     token == mention.location.text()
         || is_naming(key)
         || WordList::REFERENCE.has(&last_word)
@@ -37,12 +37,15 @@ pub(super) fn is_plainly_a_name(used: &Use<'_>, mention: &Mention<'_>, environme
         || token.chars().all(|it| it.is_alphanumeric() || "-_".contains(it)) && own.has_every_word(token)
 }
 
-/// Whether the word is joined on by its capital alone, in a resource whose real name follows the environment.
-fn is_nickname(used: &Use<'_>, mention: &Mention<'_>) -> bool {
-    let name = used.consumer.instance.and_then(Instance::given_name).and_then(|name| outline(&name));
-    let follows = |(name, own): (Arc<str>, &Name)| !mentions_of(&name, own).is_empty();
+/// Whether only a capital sets the word apart from the rest of its token, as in a brand or a type's name.
+fn is_compound(mention: &Mention<'_>) -> bool {
     mention.token != mention.location.text()
         && mention.token.chars().all(char::is_alphabetic)
         && mention.location.text().starts_with(char::is_uppercase)
-        && name.zip(used.consumer.evaluation.environment()).is_some_and(follows)
+}
+
+/// Whether the value is the name by which the cloud knows the resource, or may be.
+fn is_name_of_object(used: &Use<'_>) -> bool {
+    let name = used.consumer.instance.and_then(Instance::given_name);
+    name.is_none_or(|name| name == used.value)
 }

@@ -3,7 +3,7 @@
 use infralint_eval::{Instance, outline};
 use infralint_expr::{HopKind, Value};
 use infralint_layout::names::{
-    WordList, is_environment_key, is_placeholder, mentions, mentions_of, same_environment, words_in,
+    WordList, has_word, is_environment_key, is_placeholder, mentions, mentions_of, same_environment,
 };
 use infralint_syntax::Name;
 
@@ -61,7 +61,7 @@ fn is_slot(used: &Use<'_>, mention: &Mention<'_>) -> bool {
     let block = used.consumer.section.location();
     let routes_to_slot =
         ['-', '_'].iter().any(|joint| block.text().contains(&format!("{}{joint}slot", mention.location.text())));
-    let is_slot_word = |word: &str| WordList::QUALIFIED.has(word) || matches!(word, "alias" | "qualifier");
+    let is_slot_word = |word: &str| WordList::QUALIFIED.has(word) || WordList::VERSION_POINTER.has(word);
     let kind = used.consumer.kind();
     routes_to_slot
         || routes_to_stage(used, mention.location.text())
@@ -76,7 +76,7 @@ fn is_slot(used: &Use<'_>, mention: &Mention<'_>) -> bool {
 
 /// Whether a value is a path or a URL, in a deployment whose API has a stage of this name.
 fn routes_to_stage(used: &Use<'_>, name: &str) -> bool {
-    let is_route = |argument: &Name| words_in(argument).any(|word| matches!(&*word, "path" | "uri" | "url"));
+    let is_route = |argument: &Name| has_word(argument, WordList::ROUTE);
     let is_stage = |instance: &Instance| {
         let argument = if instance.kind() == "aws_apigatewayv2_stage" { "name" } else { "stage_name" };
         instance.get(argument).is_some_and(|stage| stage.as_str() == Some(name))
