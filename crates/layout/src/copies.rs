@@ -5,35 +5,49 @@ use std::collections::{BTreeMap, BTreeSet};
 use infralint_scan::RepoPath;
 use rustc_hash::FxHashMap;
 
-use crate::deployment::Deployment;
+use crate::evidence::calls;
 use crate::layout::Layout;
 
 /// A state with more owners than this is shared by mistake or by a placeholder.
 const MOST_OWNERS: usize = 8;
 
 impl Layout {
-    /// The folders in which no command runs, and whose roots repeat several states of a tree in which some do, each for
-    /// the same environment. One repeated state is a slip, and so is a state of another environment.
+    /// The folders in which no command runs, and whose roots repeat the states of another tree for the same
+    /// environments. That other tree must be the one in use: commands run in it and several states are repeated, or it
+    /// alone has all its modules. Otherwise a repeated state is a slip.
     pub fn unapplied_copies(&self) -> BTreeSet<RepoPath> {
-        let mut owners: FxHashMap<_, Vec<&Deployment>> = FxHashMap::default();
+        let mut owners: FxHashMap<_, Vec<&RepoPath>> = FxHashMap::default();
         for deployment in &self.deployments {
-            if let Some(key) = deployment.state.as_ref().zip(deployment.environment.as_ref()) {
-                owners.entry(key).or_default().push(deployment);
+            if let Some(state) = &deployment.state {
+                owners.entry((state, &deployment.environment)).or_default().push(&deployment.root);
             }
         }
-        let mut repeats: BTreeMap<(RepoPath, RepoPath), usize> = BTreeMap::new();
-        for owners in owners.values().filter(|owners| owners.len() <= MOST_OWNERS) {
-            let pairs = owners.iter().flat_map(|one| owners.iter().map(|other| (&one.root, &other.root)));
-            for trees in pairs.filter_map(|(one, other)| tree_apart(one, other).zip(tree_apart(other, one))) {
-                *repeats.entry(trees).or_default() += 1;
+        let mut repeats: BTreeMap<(RepoPath, RepoPath), Vec<(&RepoPath, &RepoPath)>> = BTreeMap::new();
+        for roots in owners.values().filter(|roots| roots.len() <= MOST_OWNERS) {
+            for (one, other) in roots.iter().flat_map(|one| roots.iter().map(move |other| (*one, *other))) {
+                if let Some(trees) = tree_apart(one, other).zip(tree_apart(other, one)) {
+                    repeats.entry(trees).or_default().push((one, other));
+                }
             }
         }
-        let is_run = |tree: &RepoPath| {
-            let mut runs = self.workflows.runs.iter().chain(&self.scripts);
-            runs.any(|run| run.deploys() && run.under.as_ref().is_some_and(|folder| folder.starts_with(tree)))
-        };
-        repeats.retain(|(copy, original), count| *count > 1 && !is_run(copy) && is_run(original));
-        repeats.into_keys().map(|(copy, _)| copy).collect()
+        let mut copies = BTreeSet::new();
+        for ((copy, original), pairs) in repeats.into_iter().filter(|((copy, _), _)| !self.is_run(copy)) {
+            let is_outrun = pairs.len() > 1 && self.is_run(&original);
+            if is_outrun || pairs.iter().any(|(one, other)| self.lacks_module(one) && !self.lacks_module(other)) {
+                copies.insert(copy);
+            }
+        }
+        copies
+    }
+
+    fn is_run(&self, tree: &RepoPath) -> bool {
+        let mut runs = self.workflows.runs.iter().chain(&self.scripts);
+        runs.any(|run| run.deploys() && run.under.as_ref().is_some_and(|folder| folder.starts_with(tree)))
+    }
+
+    fn lacks_module(&self, root: &RepoPath) -> bool {
+        let mut called = self.folders.get(root).into_iter().flat_map(|folder| calls::called_by(&folder.module));
+        called.any(|path| !self.folders.contains_key(&path))
     }
 }
 

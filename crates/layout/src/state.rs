@@ -81,8 +81,13 @@ impl Settings<'_> {
     }
 
     fn gcs(&self) -> Option<String> {
-        let path = join(&[&self.required("bucket")?, &self.or("prefix", "")?, self.workspace_name()]);
-        Some(format!("gs://{path}.tfstate{}", at(self.server(&["storage_custom_endpoint"], "googleapis.com")?)))
+        // Before Terraform 0.15, `path` could name the whole object.
+        let object = match self.or("path", "")? {
+            path if self.workspace.is_none() && !path.is_empty() => path,
+            _ => join(&[&self.or("prefix", "")?, self.workspace_name()]) + ".tfstate",
+        };
+        let path = join(&[&self.required("bucket")?, &object]);
+        Some(format!("gs://{path}{}", at(self.server(&["storage_custom_endpoint"], "googleapis.com")?)))
     }
 
     fn azure(&self) -> Option<String> {

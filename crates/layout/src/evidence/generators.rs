@@ -6,6 +6,7 @@ use infralint_module::{Module, Modules};
 use infralint_scan::{Entry, RepoPath};
 use rustc_hash::FxHashSet;
 
+use super::fragments::Fragments;
 use super::survey::has_own_state;
 
 /// What a project's files show of such tools.
@@ -18,8 +19,10 @@ pub(crate) struct Generators {
     /// The tops of Terraspace projects.
     terraspace: Vec<RepoPath>,
     /// The folders that get a file from elsewhere: they hold a template such as `backend.tf.j2`, git ignores their
-    /// declarations, or a folder of the same name holds nothing but locals.
+    /// declarations, or another folder holds nothing but what they lack.
     completed: FxHashSet<RepoPath>,
+    /// The folders whose files are linked or copied into roots.
+    fragments: FxHashSet<RepoPath>,
 }
 
 impl Generators {
@@ -54,10 +57,13 @@ impl Generators {
                     && ["variables.tf", "vars.tf"].iter().any(|name| is_ignored(module, name))
         };
         found.completed.extend(loaded.iter().filter(gets_a_file).map(|module| module.folder.clone()));
+        let Fragments { sources, receivers } = Fragments::find(modules, loaded);
+        found.completed.extend(receivers.into_iter().chain(sources.iter().cloned()));
+        found.fragments = sources;
         found
     }
 
-    /// Whether a module is a stack, if it is under a tool that deploys only stacks.
+    /// Whether a module is a stack, if it is under a tool that deploys only stacks. A fragment is none.
     pub(crate) fn is_stack(&self, module: &Module) -> Option<bool> {
         let folder = &module.folder;
         if let Some(top) = self.terraspace_top(folder) {
@@ -65,6 +71,9 @@ impl Generators {
         }
         if self.terramate_stacks.contains(folder) {
             return Some(true);
+        }
+        if self.fragments.contains(folder) {
+            return Some(false);
         }
         // A root with a backend of its own writing may be applied without Terramate.
         (self.is_under_terramate(folder) && (has_generated_code(module) || !has_own_state(module))).then_some(false)

@@ -3,6 +3,7 @@
 pub(crate) mod backends;
 pub(crate) mod calls;
 pub(crate) mod choices;
+mod fragments;
 pub(crate) mod generators;
 pub(crate) mod input_files;
 pub(crate) mod marks;

@@ -146,7 +146,7 @@ impl Survey<'_> {
     }
 
     fn parts(&self, top: &RepoPath) -> FxHashSet<String> {
-        let below = self.under(top).filter(|folder| *folder != top).map(|folder| folder.relative_to(top));
+        let below = self.under(top).filter(|folder| *folder != top).map(|folder| folder.relative_to(top) + "/");
         parts_of(&self.modules.load(top)).chain(below).collect()
     }
 }

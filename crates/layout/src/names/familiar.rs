@@ -108,11 +108,11 @@ pub fn is_environment_key(name: &str) -> bool {
     let words = words::split(name);
     let words: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
     let words = words.strip_suffix(&["name"]).unwrap_or(&words);
-    matches!(
-        words,
-        ["env" | "environment" | "stage" | "envname" | "environmentname"]
-            | ["app" | "deploy" | "deployment" | "target" | "tag" | "infra", "env" | "environment" | "stage"]
-    )
+    match words {
+        ["env" | "environment" | "stage" | "envname" | "environmentname"] => true,
+        [qualifier, "env" | "environment" | "stage"] => WordList::ENVIRONMENT_QUALIFIER.has(qualifier),
+        _ => false,
+    }
 }
 
 /// The tier of a name that is known to be an environment's, for which fainter signs are enough.

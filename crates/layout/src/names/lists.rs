@@ -106,6 +106,10 @@ impl WordList {
     pub const ROUTE: Self = Self("route");
     /// Words in the name of an argument that picks one of a function's versions.
     pub const VERSION_POINTER: Self = Self("version pointer");
+    /// Words that may precede `environment` in the name of the input that holds it.
+    pub const ENVIRONMENT_QUALIFIER: Self = Self("environment qualifier");
+    /// Words that end the label of a vault's entry which holds a setting and no secret.
+    pub const PUBLIC_DETAIL: Self = Self("public detail");
 
     /// Whether it has this very word.
     pub fn has(self, word: &str) -> bool {

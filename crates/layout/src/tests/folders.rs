@@ -380,3 +380,20 @@ fn a_component_beside_environments_is_not_one() {
         placement,
     );
 }
+
+#[test]
+fn a_folder_that_declares_what_roots_lack_is_copied_into_them() {
+    let common = "terraform {\n  backend \"s3\" {}\n}\nvariable \"region\" {}\nlocals {\n  prefix = \"a\"\n}\n";
+    let reads = |name: &str| format!("resource \"aws_vpc\" \"main\" {{\n  tags = {name}\n}}\n");
+    let (api, web) = (reads("local.prefix"), reads("local.typo"));
+    let found = layout(&[("common/a.tf", common), ("stacks/api/a.tf", &api), ("stacks/web/a.tf", &web)]);
+    let folders: Vec<_> = found.folders.values().map(|it| (it.is_root, it.is_incomplete)).collect();
+    assert_eq!(folders, [(false, true), (true, true), (true, false)]);
+}
+
+#[test]
+fn a_folder_of_modules_is_not_built_like_the_roots_that_call_them() {
+    let calls = "module \"web\" {\n  source = \"../services/web\"\n}\n";
+    let found = layout(&[("dev/a.tf", calls), ("prod/a.tf", calls), ("services/web/a.tf", MODULE)]);
+    assert!(found.folders.values().last().unwrap().environment.is_none());
+}

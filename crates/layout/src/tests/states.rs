@@ -19,6 +19,7 @@ fn addresses() {
         ("s3", "bucket='UPDATE_ME';key='k'", "", ""),
         ("s3", "bucket='b';key=var.unset", "", ""),
         ("gcs", "bucket='b';prefix='/p/'", "gs://b/p/default.tfstate", "gs://b/p/qa.tfstate"),
+        ("gcs", "bucket='b';path='app.json'", "gs://b/app.json", "gs://b/qa.tfstate"),
         ("azurerm", "storage_account_name='a';container_name='c';key='k'", "azurerm://a/c/k", "azurerm://a/c/kenv:qa"),
         ("remote", "organization='o';workspaces {;prefix='p-';}", "", "cloud://app.terraform.io/o/p-qa"),
         ("remote", "hostname='h';organization='o';workspaces {;name='n';}", "cloud://h/o/n", "cloud://h/o/n"),
@@ -137,4 +138,11 @@ fn a_tree_that_repeats_the_states_of_an_applied_one_is_a_copy() {
     assert_eq!(copies(&job("live/prod"), &prod), ["next"]);
     assert!(copies("", &prod).is_empty());
     assert!(copies(&job("live/prod"), &root("other")).is_empty());
+}
+
+#[test]
+fn of_two_roots_with_one_state_the_one_that_lacks_its_modules_is_a_copy() {
+    let root = "terraform {\n backend \"gcs\" { bucket = \"b\" }\n}\nmodule \"db\" { source = \"../modules/db\" }\n";
+    let found = layout(&[("app/a.tf", root), ("modules/db/a.tf", ""), ("next/app/a.tf", root)]);
+    assert!(found.unapplied_copies().iter().map(RepoPath::as_str).eq(["next"]));
 }

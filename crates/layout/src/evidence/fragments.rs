@@ -1,0 +1,78 @@
+//! Folders of declarations that are linked or copied into roots.
+
+use std::sync::Arc;
+
+use infralint_module::{Module, Modules};
+use infralint_scan::RepoPath;
+use infralint_syntax::Name;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::calls;
+use super::uses::reference;
+
+/// The folders that have nothing to apply, and whose files make up a part of other folders.
+#[derive(Default)]
+pub(crate) struct Fragments {
+    pub(crate) sources: FxHashSet<RepoPath>,
+    /// The folders that lack what a source declares, and so get a copy of it before each run.
+    pub(crate) receivers: Vec<RepoPath>,
+}
+
+impl Fragments {
+    pub(crate) fn find(modules: &Modules, loaded: &[Arc<Module>]) -> Self {
+        let (mut bare, mut others): (Vec<&Module>, Vec<_>) = loaded.iter().map(|it| &**it).partition(|it| is_bare(it));
+        let called: FxHashSet<RepoPath> = loaded.iter().flat_map(|module| calls::called_by(module)).collect();
+        bare.retain(|module| !called.contains(&module.folder));
+        if bare.is_empty() {
+            return Self::default();
+        }
+        others.retain(|module| !called.contains(&module.folder));
+
+        let names: FxHashSet<&str> = bare.iter().map(|module| module.folder.as_str()).collect();
+        let linked = |module: &&Module| {
+            let homes =
+                module.files.iter().filter_map(|parsed| modules.snapshot().resolve(parsed.file.path()).parent());
+            homes.filter(|home| names.contains(home.as_str())).collect::<Vec<_>>()
+        };
+        let mut found = Self { sources: others.par_iter().flat_map_iter(linked).collect(), receivers: Vec::new() };
+
+        // A root with a backend of its own is whole, so what it lacks is a fault.
+        let copied = others.par_iter().filter(|module| module.backend.is_none());
+        let copied: Vec<_> = copied.filter_map(|module| Some((supplier(module, &bare)?, &module.folder))).collect();
+        for (source, receiver) in copied {
+            found.sources.insert(source.clone());
+            found.receivers.push(receiver.clone());
+        }
+        found
+    }
+}
+
+/// Whether it declares variables or locals, and nothing to apply.
+fn is_bare(module: &Module) -> bool {
+    module.resources.values().all(|block| block.kind() == "data")
+        && module.calls.is_empty()
+        && module.outputs.is_empty()
+        && module.removed.is_empty()
+        && !(module.variables.is_empty() && module.locals.is_empty())
+        && module.is_complete()
+}
+
+/// The folder that declares most of the variables and locals which a module reads and lacks.
+fn supplier<'a>(module: &Module, bare: &[&'a Module]) -> Option<&'a RepoPath> {
+    let mut lacking: FxHashSet<(bool, Name)> = FxHashSet::default();
+    for parsed in &module.files {
+        parsed.body.walk(&mut |expr| match reference(expr) {
+            Some(("var", name, _)) if !module.variables.contains_key(name) => _ = lacking.insert((true, name.clone())),
+            Some(("local", name, _)) if !module.locals.contains_key(name) => _ = lacking.insert((false, name.clone())),
+            _ => {}
+        });
+    }
+    let supplies_most = |source: &&&Module| {
+        let declares = |(is_variable, name): &&(bool, Name)| {
+            if *is_variable { source.variables.contains_key(name) } else { source.locals.contains_key(name) }
+        };
+        lacking.iter().filter(declares).count() * 2 > lacking.len()
+    };
+    bare.iter().find(supplies_most).map(|source| &source.folder)
+}
