@@ -2,7 +2,7 @@ use infralint_catalog::{Purpose, markers};
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use infralint_eval::{Evaluation, Project};
 use infralint_expr::{HopKind, Value};
-use infralint_layout::names::{WordList, has_word};
+use infralint_layout::names::{WordList, has_word, words_in};
 use infralint_module::is_module_file;
 use infralint_scan::{Location, Range};
 use infralint_secret::{is_secret_name, looks_generated, secrets_in};
@@ -92,7 +92,8 @@ impl Search<'_, '_> {
                 _ => Some(Evidence::of_name(name)),
             };
         }
-        self.is_stored().then(|| self.evidence_of_store())
+        let is_setting = || words_in(self.label()).next_back().is_some_and(|word| WordList::PUBLIC_DETAIL.has(&word));
+        (self.is_stored() && !is_setting()).then(|| self.evidence_of_store())
     }
 
     /// Whether the current value goes into a vault.
@@ -105,7 +106,11 @@ impl Search<'_, '_> {
     }
 
     fn evidence_of_store(&self) -> Evidence {
-        Evidence::of_name(self.consumer.section.block().labels.last().map_or("", |label| label))
+        Evidence::of_name(self.label())
+    }
+
+    fn label(&self) -> &str {
+        self.consumer.section.block().labels.last().map_or("", |label| label)
     }
 
     /// Where a secret is written, if that is a place which source snippets are sure to hide.
@@ -187,7 +192,7 @@ also reads environment variables, JSON documents, scripts and URLs. No output sh
 
 Any text counts in an argument that the provider declares secret. Under a name such as `API_KEY`, or in a vault's entry, \
 the text must look generated. It stays quiet on placeholders, on names and ARNs of secrets, on keys named as public, \
-on Sentry DSNs, and on first values that `ignore_changes` leaves to be replaced by hand. A plain word inside a template, such \
+on entries labelled as an id, a name or a host, on Sentry DSNs, and on first values that `ignore_changes` leaves to be replaced by hand. A plain word inside a template, such \
 as a start-up script, is a note, and so is one named as test data. Under a name that only sounds secret, a word \
 without a digit is a warning, and so is any plain word that is only a variable's default.";
 
@@ -381,6 +386,16 @@ resource "aws_lambda_function" "main" {
     }
   }
 }
+"#;
+        expect(HardcodedSecret, fixture);
+    }
+
+    #[test]
+    fn a_vault_holds_ids_too() {
+        let fixture = r#"
+--- main.tf
+resource "azurerm_key_vault_secret" "client_id" { value = "q8Zr4TmW2vLx9KpB7nYc3HdF" }
+resource "azurerm_key_vault_secret" "client_secret" { value = "z3Kd8WqP5xNv2LmT9bRc7HyG" } # <-
 "#;
         expect(HardcodedSecret, fixture);
     }

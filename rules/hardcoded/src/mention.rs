@@ -43,6 +43,8 @@ static DEVICE: LazyLock<Pattern> = LazyLock::new(|| {
 });
 /// Single words that begin with an environment's, and are split from it by a capital.
 static COMPOUND: LazyLock<Pattern> = LazyLock::new(|| Pattern::new("^dev(ops|tools|box|center|test)"));
+/// The end of a line on which a query leaves something out, as in `where role !endswith 'api-`.
+static EXCLUSION: LazyLock<Pattern> = LazyLock::new(|| Pattern::new(r" (![a-z_=~]+|not like) \S*$"));
 
 /// The most that Azure allows in a name without separators.
 const LONGEST_NAME: usize = 50;
@@ -244,10 +246,11 @@ fn is_foreign(line: &str, at: usize) -> bool {
     account.is_some_and(|(account, _)| account.ends_with("\"]}"))
 }
 
-/// Whether a place is in a pattern against which a script or a workflow tests some other text.
+/// Whether a place is in a pattern against which a script or a workflow tests some other text, or which a query
+/// leaves out.
 fn is_compared(source: &str, at: usize) -> bool {
     let line = source[..at].rsplit('\n').next().unwrap_or_default();
-    ["regex(", "match(", " =~ "].iter().any(|sign| line.contains(sign))
+    ["regex(", "match(", " =~ "].iter().any(|sign| line.contains(sign)) || EXCLUSION.is_match(line)
 }
 
 /// Whether the same string names another environment close by, as `dev-,test-` does.

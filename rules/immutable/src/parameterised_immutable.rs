@@ -93,7 +93,7 @@ fn is_pressing(evaluation: &Evaluation, instance: &Instance, value: &Value) -> b
     !matches!(role(instance.kind()), Some(Role::Queue | Role::Cache | Role::Network))
         && !value.symbols().iter().any(|symbol| matches!(symbol, Symbol::Input(_)))
         && !instance.address.is_symbolic()
-        && !calls_itself_lower(evaluation)
+        && !calls_itself_lower(evaluation, instance)
         && !is_looked_up(evaluation, instance, value)
         && !is_filled_by_code(evaluation, instance)
         && !is_transient(evaluation, instance)

@@ -3,7 +3,7 @@
 use infralint_address::Endpoint;
 use infralint_catalog::{Role, role};
 use infralint_core::Config;
-use infralint_eval::Evaluation;
+use infralint_eval::{Evaluation, Instance};
 use infralint_layout::Tier;
 use infralint_layout::names::{is_environment_key, tier_of};
 use infralint_plan::{Change, Plan};
@@ -13,9 +13,11 @@ pub(crate) fn counts_as_production(evaluation: &Evaluation) -> bool {
     evaluation.environment().is_none() || matches!(evaluation.tier(), Some(Tier::Production | Tier::Shared))
 }
 
-/// Whether a root that nothing places in an environment says itself, in a variable, that it is a lower one.
-pub(crate) fn calls_itself_lower(evaluation: &Evaluation) -> bool {
-    let mut variables = evaluation.root_module().variables.iter().filter(|(name, _)| is_environment_key(name));
+/// Whether a root that nothing places in an environment, or a module of it on the way to an instance, says in a
+/// variable that it is a lower one.
+pub(crate) fn calls_itself_lower(evaluation: &Evaluation, instance: &Instance) -> bool {
+    let modules = instance.address.module.ancestors().filter_map(|address| evaluation.module(&address));
+    let mut variables = modules.flat_map(|module| module.variables.iter()).filter(|(name, _)| is_environment_key(name));
     evaluation.environment().is_none()
         && variables.any(|(_, value)| value.as_str().and_then(tier_of) == Some(Tier::NonProduction))
 }

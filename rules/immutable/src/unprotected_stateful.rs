@@ -50,7 +50,7 @@ impl Rule for UnprotectedStateful {
                     && !is_named_for_development(instance)
                     && !is_named_as_replaceable(instance)
                     && !is_website(evaluation, instance)
-                    && !calls_itself_lower(evaluation)
+                    && !calls_itself_lower(evaluation, instance)
                     && !is_filled_by_code(evaluation, instance);
                 // One root's stores take one decision, and so do the copies of one block in several roots.
                 let finding = finding.group(evaluation.root().as_str()).group(instance.address.resource.to_string());
@@ -149,7 +149,7 @@ the provider protects by default or the setting is unknown, and on replicas, tab
 90 days, buckets labelled as caches or as holding builds, and what a remote module gives no input for. It is a note for what Terraform itself fills, for a \
 database whose block tells Checkov or tfsec to skip a like check, for a name that ends in `dev` or the like, \
 for a bucket that serves a website or is labelled as holding logs or a built site, \
-and in a root whose own variable names a lower environment.";
+and in a root with no environment whose own variable, or a module's, names a lower environment.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -342,5 +342,21 @@ resource "aws_s3_bucket_website_configuration" "www" { bucket = aws_s3_bucket.ww
 resource "aws_s3_bucket" "invoices" { force_destroy = true } # <- warning
 "#;
         expect(UnprotectedStateful, fixture);
+    }
+
+    #[test]
+    fn a_module_that_is_called_for_a_lower_environment_gets_a_note() {
+        let fixture = r#"
+--- modules/db/main.tf
+variable "environment" {}
+resource "aws_db_instance" "main" {} # <- note
+--- infra/main.tf
+module "trial" {
+  source      = "../modules/db"
+  environment = "staging"
+}
+"#;
+        expect(UnprotectedStateful, fixture);
+        expect(UnprotectedStateful, &fixture.replace("staging", "prod").replace("note", "warning"));
     }
 }

@@ -293,3 +293,24 @@ environment = "prod"
 "#;
     expect(HardcodedEnvironment, fixture);
 }
+
+#[test]
+fn a_query_may_leave_an_environment_out() {
+    let fixture = r#"
+--- main.tf
+variable "environment" {}
+resource "aws_vpc" "main" { tags = { Name = "quill-${var.environment}" } }
+resource "aws_s3_bucket" "main" { bucket = "quill" }
+resource "aws_cloudwatch_query_definition" "errors" {
+  query_string = <<-QUERY
+    filter cluster != 'quill-prod' # MARK
+  QUERY
+}
+--- dev.tfvars
+environment = "dev"
+--- prod.tfvars
+environment = "prod"
+"#;
+    expect(HardcodedEnvironment, fixture);
+    expect(HardcodedEnvironment, &fixture.replace("!=", "=").replace("MARK", "<-"));
+}
