@@ -253,4 +253,15 @@ output "zone" { value = ["a"][1] } # <- error
         expect(EvaluationError, fixture);
         expect(EvaluationError, &fixture.replace("REPLACE_ME", "12345").replace("<- note", "<- error"));
     }
+
+    #[test]
+    fn a_token_that_a_pipeline_replaces_is_unknown() {
+        let root = "--- main.tf\nvariable \"size\" {}\nlocals {\ncount = { small = 1 }[var.size] # MARK\n}\n";
+        for (value, mark) in [("__size__", ""), ("#{size}#", ""), ("large", "<-")] {
+            expect(
+                EvaluationError,
+                &format!("{}--- terraform.tfvars\nsize = \"{value}\"\n", root.replace("MARK", mark)),
+            );
+        }
+    }
 }

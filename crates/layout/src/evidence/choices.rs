@@ -2,7 +2,7 @@
 
 use infralint_module::{Module, Modules};
 use infralint_scan::RepoPath;
-use infralint_syntax::{ExprKind, Name};
+use infralint_syntax::{Expr, ExprKind, Name, Step};
 
 use super::scope::RootScope;
 use super::uses::reference;
@@ -27,16 +27,44 @@ pub(crate) fn of_model_files<'a>(
     files.filter_map(|path| Some((vocabulary.environment_in(&path.relative_to(root))?, path))).collect()
 }
 
-/// The names to which a `validation` limits the variable that holds the environment.
-pub(crate) fn allowed_by_validation(modules: &Modules, root: &Module) -> Vec<Name> {
+/// The names that the variable which holds the environment may have, if the code fails on any other.
+pub(crate) fn allowed(modules: &Modules, root: &Module) -> Vec<Name> {
+    if !root.variables.keys().any(|name| names::is_environment_key(name)) {
+        return Vec::new();
+    }
+    let scope = RootScope::automatic(modules, root);
+    let validated = allowed_by_validation(root, &scope);
+    if validated.is_empty() { keys_of_table(root, &scope) } else { validated }
+}
+
+/// The keys of the first map that the variable indexes, as in `local.sizes[var.environment]`.
+fn keys_of_table(root: &Module, scope: &RootScope) -> Vec<Name> {
+    let is_environment =
+        |key: &Expr| matches!(reference(key), Some(("var", name, [])) if names::is_environment_key(name));
+    let mut keys = Vec::new();
+    for parsed in &root.files {
+        parsed.body.walk(&mut |expr| {
+            if let (Some(("var" | "local", _, [Step::Index(key), ..])), ExprKind::Traversal(base, steps)) =
+                (reference(expr), &expr.kind)
+                && keys.is_empty()
+                && is_environment(key)
+            {
+                let table = Expr { kind: ExprKind::Traversal(base.clone(), steps[..1].into()), range: expr.range };
+                keys.extend(scope.evaluate(&table, &parsed.file).entries().map(|(key, _)| key));
+            }
+        });
+    }
+    keys
+}
+
+fn allowed_by_validation(root: &Module, scope: &RootScope) -> Vec<Name> {
     let variables = root.variables.iter().filter(|(name, _)| names::is_environment_key(name));
     let mut validations = variables.flat_map(|(_, variable)| variable.sections_of("validation"));
     let list = validations.find_map(|validation| {
         let condition = validation.argument("condition")?;
         let ExprKind::Call(call) = &condition.expr().kind else { return None };
         let ("contains", [list, tested]) = (&*call.name, &*call.arguments) else { return None };
-        matches!(reference(tested), Some(("var", _, [])))
-            .then(|| RootScope::automatic(modules, root).evaluate(list, condition.file))
+        matches!(reference(tested), Some(("var", _, []))).then(|| scope.evaluate(list, condition.file))
     });
     list.iter().flat_map(|list| list.items()).filter_map(|name| name.to_text()).collect()
 }

@@ -11,6 +11,6 @@ pub(crate) mod words;
 pub use environment::Environment;
 pub use familiar::*;
 pub use lists::WordList;
-pub use placeholder::is_placeholder;
+pub use placeholder::{is_pipeline_token, is_placeholder};
 pub use tier::Tier;
 pub use vocabulary::Vocabulary;

@@ -28,3 +28,11 @@ pub fn is_placeholder(text: &str) -> bool {
         !text.chars().any(char::is_lowercase) && matches!(words[..], ["update" | "replace" | "insert" | "enter", ..]);
     is_order || words == ["todo"] || words.iter().any(is_marker) || words.windows(2).any(is_request)
 }
+
+/// Whether a whole text is a token that a pipeline replaces before Terraform runs, such as `__size__` or `#{size}#`.
+pub fn is_pipeline_token(text: &str) -> bool {
+    let marks = [("__", "__"), ("#{", "}#"), ("#{", "}"), ("$(", ")"), ("{{", "}}")];
+    let mut names = marks.into_iter().filter_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close));
+    let is_in_name = |it: char| it.is_ascii_alphanumeric() || "_-.".contains(it);
+    names.any(|name| name.trim().starts_with(char::is_alphabetic) && name.trim().chars().all(is_in_name))
+}

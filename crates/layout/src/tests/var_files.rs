@@ -356,6 +356,7 @@ fn a_numbered_file_that_states_the_bare_name_is_a_part_of_that_environment() {
 #[test]
 fn a_root_with_no_values_has_the_environments_that_it_offers() {
     let allows = "variable \"env\" {\n validation {\n condition = contains([\"qa\", \"prod\"], var.env)\n }\n}\n";
+    let indexes = "variable \"env\" {}\nlocals {\n all = { qa = 1, prod = 2 }\n size = local.all[var.env]\n}\n";
     let one_state = ROOT.replace("\"s3\" {}", "\"s3\" { key = \"app\" }");
     let both = &[". prod production", ". qa non-production"];
     check(
@@ -363,6 +364,7 @@ fn a_root_with_no_values_has_the_environments_that_it_offers() {
             ("models", &[("a.tf", ROOT), ("envs/qa.tfvars.example", ""), ("envs/prod.tfvars.example", "")], both),
             ("one model", &[("a.tf", ROOT), ("prod.tfvars.example", "")], &["."]),
             ("a validation and a partial backend", &[("a.tf", ROOT), ("b.tf", allows)], both),
+            ("a table", &[("a.tf", ROOT), ("b.tf", indexes), ("terraform.tfvars", "env = \"__env__\"")], both),
             ("a validation and one state", &[("a.tf", &one_state), ("b.tf", allows)], &["."]),
             ("a committed value", &[("a.tf", ROOT), ("b.tf", allows), ("terraform.tfvars", "env = \"qa\"")], &["."]),
         ],

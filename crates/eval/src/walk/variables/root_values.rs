@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use infralint_expr::{HopKind, Value};
+use infralint_expr::{HopKind, Symbol, Value};
+use infralint_layout::names::is_pipeline_token;
 use infralint_layout::{CiInput, Precedence};
 use infralint_module::{Argument, ProblemKind, Section};
 use infralint_scan::RepoPath;
@@ -127,6 +128,9 @@ impl Walk<'_> {
             self.report(kind, error.location, error.message);
             failed()
         });
+        let is_token = value.as_str().is_some_and(is_pipeline_token);
+        let input = || Value::unknown(Symbol::Input(argument.name().clone()));
+        let value = if is_token { Value::applied("token", [input(), value]) } else { value };
         value.hop(HopKind::VarFile(argument.name().clone()), argument.location())
     }
 }
