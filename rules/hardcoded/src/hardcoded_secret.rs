@@ -92,8 +92,14 @@ impl Search<'_, '_> {
                 _ => Some(Evidence::of_name(name)),
             };
         }
-        let is_setting = || words_in(self.label()).next_back().is_some_and(|word| WordList::PUBLIC_DETAIL.has(&word));
-        (self.is_stored() && !is_setting()).then(|| self.evidence_of_store())
+        (self.is_stored() && !self.stores_a_setting()).then(|| self.evidence_of_store())
+    }
+
+    /// Whether the label or the name of a vault's entry says that it holds an id, a host or the like.
+    fn stores_a_setting(&self) -> bool {
+        let name = self.consumer.arguments.get("name").and_then(|name| name.to_text()).unwrap_or_default();
+        let says_so = |name: &&str| words_in(name).next_back().is_some_and(|word| WordList::PUBLIC_DETAIL.has(&word));
+        [self.label(), &name].iter().any(says_so)
     }
 
     /// Whether the current value goes into a vault.
@@ -143,10 +149,12 @@ impl Search<'_, '_> {
         let is_in_document = value.as_str() != Some(secret)
             && !is_module_file(location.path())
             && !matches!(location.path().extension(), Some("hcl" | "tfvars"));
+        let file = location.path().clone();
         let mut finding = Finding::new(location, message).help(HELP);
-        // Words chosen for the copies of one block are a habit, mended once. A generated secret always stands alone.
+        // Words chosen for the copies of one block, or in one file, are a habit, mended once. A generated secret always
+        // stands alone.
         if !looks_generated(secret) {
-            finding = finding.group(format!("{block} {argument}").replace('-', "_"));
+            finding = finding.group(format!("{block} {argument}").replace('-', "_")).group(file.as_str());
             // In a script or a workflow that Terraform only carries, plain words are mostly for tests and examples.
             let is_for_tests = has_word(name, WordList::TEST_DATA);
             let is_chosen =
@@ -192,7 +200,7 @@ also reads environment variables, JSON documents, scripts and URLs. No output sh
 
 Any text counts in an argument that the provider declares secret. Under a name such as `API_KEY`, or in a vault's entry, \
 the text must look generated. It stays quiet on placeholders, on names and ARNs of secrets, on keys named as public, \
-on entries labelled as an id, a name or a host, on Sentry DSNs, and on first values that `ignore_changes` leaves to be replaced by hand. A plain word inside a template, such \
+on entries labelled or named as an id, a name or a host, on Sentry DSNs, and on first values that `ignore_changes` leaves to be replaced by hand. A plain word inside a template, such \
 as a start-up script, is a note, and so is one named as test data. Under a name that only sounds secret, a word \
 without a digit is a warning, and so is any plain word that is only a variable's default.";
 
@@ -395,6 +403,10 @@ resource "aws_lambda_function" "main" {
         let fixture = r#"
 --- main.tf
 resource "azurerm_key_vault_secret" "client_id" { value = "q8Zr4TmW2vLx9KpB7nYc3HdF" }
+resource "azurerm_key_vault_secret" "entry" {
+  name  = "tenant-id"
+  value = "m5Tq8ZrW2vXk9LpC7nYb3HdJ"
+}
 resource "azurerm_key_vault_secret" "client_secret" { value = "z3Kd8WqP5xNv2LmT9bRc7HyG" } # <-
 "#;
         expect(HardcodedSecret, fixture);

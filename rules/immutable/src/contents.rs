@@ -54,11 +54,12 @@ pub(crate) fn is_transient(evaluation: &Evaluation, instance: &Instance) -> bool
     }
     let is_on = |path| instance.get(path).is_some_and(|value| value.as_bool() != Some(false));
     let is_named_so = |name: &str| {
-        let mut words = words_in(name).rev().skip_while(|word| word == "table" || tier_of(word).is_some());
+        let is_in_type = |word: &str| instance.kind().split('_').any(|own| own == word);
+        let mut words = words_in(name).rev().skip_while(|word| is_in_type(word) || tier_of(word).is_some());
         words.next().is_some_and(|word| WordList::TRANSIENT_RECORDS.has(&word))
     };
     let name = instance.given_name().and_then(|name| name.to_text());
-    instance.kind() == "aws_dynamodb_table"
+    role(instance.kind()) == Some(Role::Database)
         && !is_on("point_in_time_recovery.enabled")
         && (is_on("ttl.enabled") || is_named_so(label) || name.is_some_and(|name| is_named_so(&name)))
 }

@@ -2,7 +2,8 @@ use infralint_catalog::{Purpose, Role, guards, markers, role};
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use infralint_eval::{Evaluation, Instance};
 use infralint_expr::Value;
-use infralint_layout::names::{WordList, mentions};
+use infralint_layout::Tier;
+use infralint_layout::names::{WordList, mentions, without_environment};
 use infralint_scan::Location;
 
 use crate::contents::{is_copy, is_filled_by_code, is_named_as_replaceable, is_transient, is_website};
@@ -48,6 +49,7 @@ impl Rule for UnprotectedStateful {
                 let is_certain = !instance.address.is_symbolic()
                     && !is_waived(instance)
                     && !is_named_for_development(instance)
+                    && !is_lower_twin(evaluation, instance)
                     && !is_named_as_replaceable(instance)
                     && !is_website(evaluation, instance)
                     && !calls_itself_lower(evaluation, instance)
@@ -119,6 +121,18 @@ fn is_named_for_development(instance: &Instance) -> bool {
     last.is_some_and(|word| WordList::DEVELOPMENT.has(word.name))
 }
 
+/// Whether its name is that of a production store of its type, but for a lower environment.
+fn is_lower_twin(evaluation: &Evaluation, instance: &Instance) -> bool {
+    let stem_in = |tier, it: &Instance| {
+        let name = it.given_name()?.to_text()?;
+        let word = mentions(&name).pop().filter(|word| word.tier == tier)?;
+        Some(without_environment(&name, word.name))
+    };
+    let mut peers = evaluation.instances.iter().filter(|it| it.kind() == instance.kind());
+    stem_in(Tier::NonProduction, instance)
+        .is_some_and(|stem| peers.any(|peer| stem_in(Tier::Production, peer).as_ref() == Some(&stem)))
+}
+
 /// The argument that is known to turn this on.
 fn turned_on(instance: &Instance, purpose: Purpose) -> Option<(&'static str, Value)> {
     markers(instance.kind(), purpose).iter().find_map(|marker| {
@@ -148,7 +162,7 @@ The rule covers production, shared roots and roots with no environment, each wit
 the provider protects by default or the setting is unknown, and on replicas, tables of locks, data that expires within \
 90 days, buckets labelled as caches or as holding builds, and what a remote module gives no input for. It is a note for what Terraform itself fills, for a \
 database whose block tells Checkov or tfsec to skip a like check, for a name that ends in `dev` or the like, \
-for a bucket that serves a website or is labelled as holding logs or a built site, \
+for the staging twin of a production store, for a bucket that serves a website or is labelled as holding logs or a built site, \
 and in a root with no environment whose own variable, or a module's, names a lower environment.";
 
 const BAD: &str = r#"
@@ -288,6 +302,7 @@ resource "aws_db_instance" "kept" {
         let fixture = r#"
 --- prod/main.tf
 resource "aws_dynamodb_table" "main" { name = "cron-locks" }
+resource "azurerm_cosmosdb_account" "session_cache_account" {}
 resource "aws_s3_bucket" "exports" { force_destroy = true } # MARK
 resource "aws_s3_bucket_lifecycle_configuration" "exports" {
   bucket = aws_s3_bucket.exports.id
@@ -316,6 +331,9 @@ resource "aws_s3_object" "page" {
 --- prod/main.tf
 resource "aws_dynamodb_table" "trial" { name = "orders-dev" } # <- note
 resource "aws_dynamodb_table" "portal" { name = "dev-portal" } # <- warning
+--- prod/shop/main.tf
+resource "aws_db_instance" "live" { identifier = "shop-prod-db" } # <- warning
+resource "aws_db_instance" "trial" { identifier = "shop-staging-db" } # <- note
 "#;
         expect(UnprotectedStateful, fixture);
     }

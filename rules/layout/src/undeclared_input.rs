@@ -1,13 +1,16 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use infralint_core::{Context, Finding, Metadata, Rule, Severity, nearest};
 use infralint_eval::{Evaluation, Project};
-use infralint_module::{Argument, Module};
+use infralint_module::{Argument, Call, Module};
 use infralint_scan::{Location, RepoPath};
 use infralint_syntax::Name;
 
 use crate::calls;
+
+/// A folder whose calls are refused by more modules than this gets one finding for them all.
+const FEW_MODULES: usize = 3;
 
 pub(crate) struct UndeclaredInput;
 
@@ -24,7 +27,19 @@ impl Rule for UndeclaredInput {
 }
 
 fn check_arguments(project: &Project, context: &mut Context<'_>) {
-    for (call, module) in calls::resolved(project) {
+    let is_refused = |(call, module): &(&Call, Arc<Module>)| {
+        call.inputs().any(|argument| !module.variables.contains_key(argument.name()))
+    };
+    let refused: Vec<_> = calls::resolved(project).filter(is_refused).collect();
+    let caller = |call: &Call| call.section.file().path().parent().unwrap_or_else(RepoPath::top);
+    let mut misused: BTreeMap<RepoPath, BTreeSet<&RepoPath>> = BTreeMap::new();
+    for (call, module) in &refused {
+        misused.entry(caller(call)).or_default().insert(&module.folder);
+    }
+    for (call, module) in &refused {
+        // One module that refuses its callers has changed. A caller that many modules refuse is itself at fault.
+        let caller = caller(call);
+        let at_fault = if misused[&caller].len() > FEW_MODULES { &caller } else { &module.folder };
         for argument in call.inputs().filter(|argument| !module.variables.contains_key(argument.name())) {
             let name = argument.name();
             let unset = module.variables.keys().filter(|name| call.section.argument(name).is_none());
@@ -34,7 +49,7 @@ fn check_arguments(project: &Project, context: &mut Context<'_>) {
             };
             let message = format!("the module has no variable `{name}`, so Terraform refuses the call");
             let finding = Finding::new(name_of(argument), message).help(help).severity(Severity::Error);
-            let finding = finding.group(module.folder.as_str());
+            let finding = finding.group(at_fault.as_str());
             context.report(calls::in_environments_of(call, project, finding));
         }
     }
@@ -187,5 +202,14 @@ size     = 2
             )
         };
         expect(UndeclaredInput, &[root("a", "# <- 2 more like it"), root("b", ""), root("c", "")].concat());
+    }
+
+    #[test]
+    fn a_root_that_many_modules_refuse_is_one_finding() {
+        let call = |name| format!("module \"{name}\" {{\nsource = \"./{name}\"\nsize = 1 # MARK\n}}\n");
+        let names = ["a", "b", "c", "d"];
+        let root = names.map(call).concat().replacen("MARK", "<- 3 more like it", 1);
+        let modules = names.map(|name| format!("--- {name}/main.tf\nvariable \"zone\" {{ default = 1 }}\n")).concat();
+        expect(UndeclaredInput, &format!("--- main.tf\n{root}{modules}"));
     }
 }

@@ -29,9 +29,16 @@ impl Rule for LocalState {
                 .help("Add a remote backend with a key of its own, then run `terraform init -migrate-state`.")
                 .group("")
                 .related(remote.location.clone(), format!("another root uses `{}`", remote.kind));
-            context.report(finding.environment(evaluation));
+            context.report(finding.environment(evaluation).certain(!says_so(module)));
         }
     }
+}
+
+/// Whether a comment in the root speaks of its local state, which is then no oversight.
+fn says_so(module: &Module) -> bool {
+    let lines = module.files.iter().flat_map(|parsed| parsed.file.text().lines());
+    let mut comments = lines.filter(|line| line.trim_start().starts_with(['#', '/'])).map(str::to_lowercase);
+    comments.any(|comment| comment.contains("local state") || comment.contains("local backend"))
 }
 
 fn remote_backend(evaluation: &Evaluation) -> Option<&Backend> {
@@ -83,7 +90,8 @@ A root without a backend keeps its state on the machine that applied it. The nex
 tries to create them all again. It usually happens when a new environment is copied without `backend.tf`.
 
 It stays quiet when no root here has a remote backend, on roots that bootstrap the state store, on Terragrunt units, on \
-an environment named `local`, and where the backend is partial, templated or ignored by git.";
+an environment named `local`, and where the backend is partial, templated or ignored by git. It is a note if a comment in \
+the root speaks of its local state.";
 
 const BAD: &str = r#"
 --- dev/main.tf
@@ -129,5 +137,10 @@ mod tests {
         expect(LocalState, &quiet.replacen(r#""aws_sqs_queue" "jobs""#, r#""aws_s3_bucket" "tfstate""#, 1));
         expect(LocalState, &format!("{quiet}--- dev/backend.tf.tpl\n"));
         expect(LocalState, &quiet.replace(r#"backend "s3" {}"#, ""));
+    }
+
+    #[test]
+    fn a_comment_may_show_the_choice() {
+        expect(LocalState, &BAD.replace("# <-", "# <- note\n# Local state is enough here.\n#"));
     }
 }
