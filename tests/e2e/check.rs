@@ -235,6 +235,18 @@ fn a_broken_backend_file_is_a_finding() {
 
 #[cfg(unix)]
 #[test]
+fn a_folder_that_roots_only_link_to_is_no_root() {
+    let project = Project::new(
+        "--- root.tf\nterraform {\n backend \"s3\" {}\n}\nlocals {\n id = terraform_data.a.id\n}\n\
+         --- api/main.tf\nresource \"terraform_data\" \"a\" {}\n",
+    );
+    project.run(&[]).exits(1);
+    std::os::unix::fs::symlink("../root.tf", project.path("api/root.tf")).unwrap();
+    project.run(&[]).exits(0);
+}
+
+#[cfg(unix)]
+#[test]
 fn a_linked_variable_that_one_root_reads_is_not_unread() {
     let project = Project::new(
         "--- dev/main.tf\nresource \"terraform_data\" \"a\" { input = var.size }\n\

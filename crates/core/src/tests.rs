@@ -126,6 +126,18 @@ fn a_guess_makes_a_note_only_of_what_lower_environments_alone_have() {
 }
 
 #[test]
+fn an_unapplied_copy_of_roots_gives_only_notes() {
+    let backend = |name| format!("terraform {{\n backend \"gcs\" {{ bucket = \"{name}\" }}\n}}\n");
+    let tree = |top| ["api", "web"].map(|name| format!("--- {top}/{name}/main.tf\n{ROOT}{}", backend(name))).concat();
+    let job = "--- .gitlab-ci.yml\napply: {script: [terraform -chdir=app/api apply]}\n";
+    let found = lacking(&format!("{}{}{job}", tree("app"), tree("next")));
+    assert_eq!(
+        found,
+        ["app/api/main.tf error", "app/web/main.tf error", "next/api/main.tf note", "next/web/main.tf note"]
+    );
+}
+
+#[test]
 fn one_fault_in_a_module_is_one_finding() {
     assert_eq!(lines(PROJECT), [r#"modules/app/main.tf:3:3 warning flagged {"dev", "prod"}"#]);
 }

@@ -198,11 +198,12 @@ A committed secret is in every clone and stays in history after the line is dele
 argument back to where its value is written: the block itself, a local, a default, a var-file or Terragrunt's inputs. It \
 also reads environment variables, JSON documents, scripts and URLs. No output shows the value.
 
-Any text counts in an argument that the provider declares secret. Under a name such as `API_KEY`, or in a vault's entry, \
-the text must look generated. It stays quiet on placeholders, on names and ARNs of secrets, on keys named as public, \
-on entries labelled or named as an id, a name or a host, on Sentry DSNs, and on first values that `ignore_changes` leaves to be replaced by hand. A plain word inside a template, such \
-as a start-up script, is a note, and so is one named as test data. Under a name that only sounds secret, a word \
-without a digit is a warning, and so is any plain word that is only a variable's default.";
+Any text counts in an argument that the provider declares secret. Under a name such as `API_KEY`, or in a vault's \
+entry, the text must look generated. It stays quiet on placeholders, on names and ARNs of secrets, on keys named as \
+public, on entries labelled or named as an id, a name or a host, on Sentry DSNs, and on first values that \
+`ignore_changes` leaves to be replaced by hand. A plain word inside a template, such as a start-up script, is a note, \
+and so is one named as test data. Under a name that only sounds secret, a word without a digit is a warning, and so is \
+any plain word that is only a variable's default.";
 
 const BAD: &str = r#"
 --- main.tf

@@ -172,9 +172,10 @@ const EXPLANATION: &str = "\
 argument that cannot be changed in place, they make some unrelated apply destroy the resource and create another, with \
 nothing in the diff to warn the reviewer.
 
-It stays quiet under `ignore_changes`; on images found by their whole name; on launch templates, task definitions and the \
-like, where a new revision is the point; and on `triggers` and `keepers`. It is a note where the replacement looks meant: for a bastion, a NAT \
-or a spot instance, for a server that follows the account's own images, and for the clock in a queue or in what holds no data.";
+It stays quiet under `ignore_changes`; on images found by their whole name; on launch templates, task definitions and \
+the like, where a new revision is the point; and on `triggers` and `keepers`. It is a note where the replacement looks \
+meant: for a bastion, a NAT or a spot instance, for a server that follows the account's own images, and for the clock \
+in a queue or in what holds no data.";
 
 const BAD: &str = r#"
 --- prod/main.tf

@@ -160,10 +160,11 @@ mode. So does a guard on a part of the store, such as a lock on one of a server'
 
 The rule covers production, shared roots and roots with no environment, each with its own inputs. It stays quiet where \
 the provider protects by default or the setting is unknown, and on replicas, tables of locks, data that expires within \
-90 days, buckets labelled as caches or as holding builds, and what a remote module gives no input for. It is a note for what Terraform itself fills, for a \
-database whose block tells Checkov or tfsec to skip a like check, for a name that ends in `dev` or the like, \
-for the staging twin of a production store, for a bucket that serves a website or is labelled as holding logs or a built site, \
-and in a root with no environment whose own variable, or a module's, names a lower environment.";
+90 days, buckets labelled as caches or as holding builds, and what a remote module gives no input for. It is a note \
+for what Terraform itself fills, for a database whose block tells Checkov or tfsec to skip a like check, for a name \
+that ends in `dev` or the like, for the staging twin of a production store, for a bucket that serves a website or is \
+labelled as holding logs or a built site, and in a root with no environment whose own variable, or a module's, names a \
+lower environment.";
 
 const BAD: &str = r#"
 --- main.tf

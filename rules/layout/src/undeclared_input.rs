@@ -132,7 +132,8 @@ var-file then gives production the size, or the lack of protection, that was mea
 a variable is refused outright, so that is an error.
 
 A key is fine if any root that reads the file declares it. Keys that resemble no variable are left over from a removed \
-one, and are reported together, once for each root or, from three roots on, once in all.";
+one, and are reported together, once for each root or, from three roots on, once in all. So are the arguments of a \
+folder whose calls more than three modules refuse.";
 
 const BAD: &str = r#"
 --- main.tf

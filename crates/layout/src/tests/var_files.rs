@@ -371,3 +371,9 @@ fn a_root_with_no_values_has_the_environments_that_it_offers() {
         placement,
     );
 }
+
+#[test]
+fn a_qualified_key_gives_a_tier() {
+    let files = [("a.tf", ROOT), ("qa.tfvars", "runtime_env = \"qa\""), ("trunk.tfvars", "runtime_env = \"prod\"")];
+    check(&[("runtime_env", &files, &[". qa non-production", ". trunk production"])], placement);
+}
