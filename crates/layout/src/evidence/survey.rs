@@ -176,9 +176,7 @@ fn parts_of(module: &Module) -> impl Iterator<Item = String> {
 /// What its calls name, without local paths and versions. A folder such as `v2` is a version.
 fn sources_of(module: &Module) -> impl Iterator<Item = String> {
     module.calls.values().filter_map(|call| match &call.source {
-        Source::Local(path) => {
-            path.segments().filter(|name| names::without_number(name) != "v").last().map(str::to_owned)
-        }
+        Source::Local(path) => path.segments().rfind(|name| names::without_number(name) != "v").map(str::to_owned),
         Source::Remote { address, .. } => address.split('?').next().map(str::to_owned),
         Source::Unknown => None,
     })
