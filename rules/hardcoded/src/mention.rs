@@ -43,6 +43,8 @@ static DEVICE: LazyLock<Pattern> = LazyLock::new(|| {
 });
 /// Single words that begin with an environment's, and are split from it by a capital.
 static COMPOUND: LazyLock<Pattern> = LazyLock::new(|| Pattern::new("^dev(ops|tools|box|center|test)"));
+/// The end of a line on which a query leaves something out, as in `where role !endswith 'api-`.
+static EXCLUSION: LazyLock<Pattern> = LazyLock::new(|| Pattern::new(r" (![a-z_=~]+|not like) \S*$"));
 
 /// The most that Azure allows in a name without separators.
 const LONGEST_NAME: usize = 50;
@@ -186,7 +188,7 @@ pub(crate) fn token_around(text: &str, word: &Range<usize>) -> Range<usize> {
 
 /// `test`, `integration` and their like are ordinary words too, and `stage` is one unless the project spells it so.
 fn is_distinctive(spelling: &str, environment: &str) -> bool {
-    let is_ordinary = ["stage", "develop", "devel", "stag"].iter().any(|word| spelling.eq_ignore_ascii_case(word));
+    let is_ordinary = WordList::ORDINARY.has(&spelling.to_lowercase());
     let is_own = spelling.eq_ignore_ascii_case(environment);
     match mentions(spelling).first() {
         Some(mention) => mention.name != "test" && (is_own || !is_ordinary),
@@ -244,10 +246,11 @@ fn is_foreign(line: &str, at: usize) -> bool {
     account.is_some_and(|(account, _)| account.ends_with("\"]}"))
 }
 
-/// Whether a place is in a pattern against which a script or a workflow tests some other text.
+/// Whether a place is in a pattern against which a script or a workflow tests some other text, or which a query
+/// leaves out.
 fn is_compared(source: &str, at: usize) -> bool {
     let line = source[..at].rsplit('\n').next().unwrap_or_default();
-    ["regex(", "match(", " =~ "].iter().any(|sign| line.contains(sign))
+    ["regex(", "match(", " =~ "].iter().any(|sign| line.contains(sign)) || EXCLUSION.is_match(line)
 }
 
 /// Whether the same string names another environment close by, as `dev-,test-` does.

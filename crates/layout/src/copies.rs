@@ -1,0 +1,57 @@
+//! Trees of roots that were copied from those which the project applies.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use infralint_scan::RepoPath;
+use rustc_hash::FxHashMap;
+
+use crate::evidence::calls;
+use crate::layout::Layout;
+
+/// A state with more owners than this is shared by mistake or by a placeholder.
+const MOST_OWNERS: usize = 8;
+
+impl Layout {
+    /// The folders in which no command runs, and whose roots repeat the states of another tree for the same
+    /// environments. That other tree must be the one in use: commands run in it and several states are repeated, or it
+    /// alone has all its modules. Otherwise a repeated state is a slip.
+    pub fn unapplied_copies(&self) -> BTreeSet<RepoPath> {
+        let mut owners: FxHashMap<_, Vec<&RepoPath>> = FxHashMap::default();
+        for deployment in &self.deployments {
+            if let Some(state) = &deployment.state {
+                owners.entry((state, &deployment.environment)).or_default().push(&deployment.root);
+            }
+        }
+        let mut repeats: BTreeMap<(RepoPath, RepoPath), Vec<(&RepoPath, &RepoPath)>> = BTreeMap::new();
+        for roots in owners.values().filter(|roots| roots.len() <= MOST_OWNERS) {
+            for (one, other) in roots.iter().flat_map(|one| roots.iter().map(move |other| (*one, *other))) {
+                if let Some(trees) = tree_apart(one, other).zip(tree_apart(other, one)) {
+                    repeats.entry(trees).or_default().push((one, other));
+                }
+            }
+        }
+        let mut copies = BTreeSet::new();
+        for ((copy, original), pairs) in repeats.into_iter().filter(|((copy, _), _)| !self.is_run(copy)) {
+            let is_outrun = pairs.len() > 1 && self.is_run(&original);
+            if is_outrun || pairs.iter().any(|(one, other)| self.lacks_module(one) && !self.lacks_module(other)) {
+                copies.insert(copy);
+            }
+        }
+        copies
+    }
+
+    fn is_run(&self, tree: &RepoPath) -> bool {
+        let mut runs = self.workflows.runs.iter().chain(&self.scripts);
+        runs.any(|run| run.deploys() && run.under.as_ref().is_some_and(|folder| folder.starts_with(tree)))
+    }
+
+    fn lacks_module(&self, root: &RepoPath) -> bool {
+        let mut called = self.folders.get(root).into_iter().flat_map(|folder| calls::called_by(&folder.module));
+        called.any(|path| !self.folders.contains_key(&path))
+    }
+}
+
+/// The highest folder that holds `root` and not `other`.
+fn tree_apart(root: &RepoPath, other: &RepoPath) -> Option<RepoPath> {
+    root.ancestors().take_while(|folder| !other.starts_with(folder)).last()
+}
