@@ -72,6 +72,10 @@ impl Linter {
             let proof = Proof::new(&analysis);
             let mut round = Round { linter: self, proof, start: changes.clone(), taken: Vec::new(), result: None };
             round.offer(&offered, &mut withheld)?;
+            // A fix that failed by itself may hold once others are made.
+            if !round.taken.is_empty() {
+                withheld.clear();
+            }
             mended.extend(round.taken);
             (changes, project) = round.result.unwrap_or((changes, project));
         }

@@ -64,6 +64,16 @@ fn a_fix_that_cannot_be_proved_is_left_out_and_the_others_are_made() {
 }
 
 #[test]
+fn a_fix_that_needs_a_later_one_is_made_despite_a_harmful_one_between_them() {
+    let text =
+        "terraform {\n  backend \"local\" {}\n}\noutput \"a\" { value = 1 }\noutput \"b\" { value = 7 }\n# here\n";
+    let rule = Replace(&[("= 1", "= local.one"), ("7", "["), ("# here", "locals { one = 2 - 1 }")]);
+    let (fixed, reasons) = fix(rule, text).unwrap();
+    assert_eq!(fixed, text.replace("= 1", "= local.one").replace("# here", "locals { one = 2 - 1 }"));
+    assert_eq!(reasons.len(), 1);
+}
+
+#[test]
 fn a_generated_file_is_left_alone() {
     let text = "# DO NOT EDIT\n# one\n";
     let reason = "main.tf is generated, so an edit there would be lost".to_owned();
