@@ -57,20 +57,13 @@ pub(crate) struct Locator<'a> {
 pub(crate) fn find(text: &str) -> Vec<Locator<'_>> {
     let setting = |name: &str| text.split_once(name)?.1.split([';', ')']).next();
     let mut found = Vec::new();
-    // Every form has at least two separators, which spares most texts and words the work below.
-    let may_locate = |text: &&str| memchr::memchr3_iter(b':', b'/', b'.', text.as_bytes()).nth(1).is_some();
-    if !may_locate(&text) && !text.contains('=') {
-        return found;
-    }
     if text.starts_with("@Microsoft.KeyVault(") {
         found.extend(setting("VaultName=").into_iter().flat_map(|vault| in_vault(vault, setting("SecretName="))));
     }
     if text.contains("DefaultEndpointsProtocol=") {
         found.extend(setting("AccountName=").map(|account| Locator::object(account, Role::Bucket)));
     }
-    let ends_word =
-        |character| matches!(character, '\0'..=' ' | '"' | '\'' | '\\' | ',' | ';' | '=' | '(' | ')' | '[' | ']' | '?');
-    for word in text.split(ends_word).filter(may_locate) {
+    for word in words_with_separators(text) {
         match word.strip_prefix("arn:") {
             Some(rest) => found.extend(arn(rest)),
             None => found.extend(address(word)),
@@ -78,6 +71,22 @@ pub(crate) fn find(text: &str) -> Vec<Locator<'_>> {
     }
     found.retain(|locator| !locator.name.is_empty() && !locator.name.contains('*'));
     found
+}
+
+/// The words with two or more of `:`, `/` and `.`, as every form has. The rest of a long document is only skimmed.
+fn words_with_separators(text: &str) -> impl Iterator<Item = &str> {
+    let (bytes, mut end) = (text.as_bytes(), 0);
+    let ends_word = |byte: &u8| {
+        matches!(byte, 0..=b' ' | b'"' | b'\'' | b'\\' | b',' | b';' | b'=' | b'(' | b')' | b'[' | b']' | b'?')
+    };
+    let words = std::iter::from_fn(move || {
+        let first = end + memchr::memchr3(b':', b'/', b'.', &bytes[end..])?;
+        let start = bytes[..first].iter().rposition(ends_word).map_or(0, |at| at + 1);
+        end = bytes[first..].iter().position(ends_word).map_or(bytes.len(), |length| first + length);
+        let has_second = bytes[first + 1..end].iter().any(|byte| matches!(byte, b':' | b'/' | b'.'));
+        Some(has_second.then(|| &text[start..end]))
+    });
+    words.flatten()
 }
 
 impl<'a> Locator<'a> {
