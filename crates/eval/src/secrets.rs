@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use infralint_address::Mode;
-use infralint_expr::{Part, Tracer, Value, secret_texts};
+use infralint_expr::{Part, Pool, Tracer, Value, secret_texts};
 use infralint_scan::Location;
 use infralint_secret::{Texts, is_imported_by_secret, is_secret_argument, secrets_in};
 use rustc_hash::FxHashSet;
@@ -19,6 +19,11 @@ const SHORTEST_EMBEDDED: usize = 6;
 impl Evaluation {
     /// The texts of its secrets, which output must hide wherever they recur.
     pub fn secret_texts(&self) -> Arc<Texts> {
+        self.find_secret_texts(&Pool::default())
+    }
+
+    /// The first call does the search, which is quickest with the pool that made the values.
+    pub(crate) fn find_secret_texts(&self, pool: &Pool) -> Arc<Texts> {
         self.summary(|evaluation| {
             let Self { instances, data, providers, imports, modules, outputs, deployment, .. } = evaluation;
             let blocks = (instances.iter().chain(data).map(|instance| &instance.attributes))
@@ -26,8 +31,8 @@ impl Evaluation {
                 .chain(deployment.backend.iter().map(|backend| &backend.config))
                 .chain(imports.iter().map(|import| &import.id));
             let named = modules.iter().flat_map(|module| module.variables.iter().chain(&module.locals)).chain(outputs);
-            let mut texts =
-                secret_texts(blocks.map(|block| ("", block)).chain(named.map(|(name, value)| (&**name, value))));
+            let values = blocks.map(|block| ("", block)).chain(named.map(|(name, value)| (&**name, value)));
+            let mut texts = secret_texts(values, pool);
             modules.iter().for_each(|module| add_declared(module, &mut texts));
             texts
         })

@@ -9,6 +9,7 @@ use std::collections::hash_map::Entry;
 use std::hash::{BuildHasher, Hasher};
 use std::sync::Arc;
 
+use infralint_secret::{Texts, unless_harmless};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use crate::origin::Node;
@@ -20,8 +21,8 @@ const HASHED_END: usize = 256;
 /// The parts of the values that have been shared so far.
 #[derive(Default)]
 pub struct Pool {
-    /// Each with whether it gives no sign of a secret.
-    texts: FxHashMap<u64, (Arc<str>, bool)>,
+    /// Each with the secrets inside it, unless it gives no sign of any.
+    texts: FxHashMap<u64, (Arc<str>, Option<Box<Texts>>)>,
     pub(crate) origins: Shelf<Node>,
     pub(crate) sequences: Shelf<Sequence>,
     pub(crate) mappings: Shelf<Mapping>,
@@ -104,12 +105,20 @@ impl Pool {
     /// Makes `text` the pool's copy, and says whether it gives no sign of a secret.
     pub(crate) fn share_text(&mut self, text: &mut Arc<str>) -> bool {
         match self.texts.entry(digest(text)) {
-            Entry::Occupied(known) if Arc::ptr_eq(&known.get().0, text) => known.get().1,
+            Entry::Occupied(known) if Arc::ptr_eq(&known.get().0, text) => known.get().1.is_none(),
             Entry::Occupied(known) if known.get().0 == *text => {
                 *text = Arc::clone(&known.get().0);
-                known.get().1
+                known.get().1.is_none()
             }
-            entry => entry.insert_entry((Arc::clone(text), infralint_secret::is_harmless(text))).get().1,
+            entry => entry.insert_entry((Arc::clone(text), unless_harmless(text).map(Box::new))).get().1.is_none(),
+        }
+    }
+
+    /// Adds the secrets inside a text. One that the pool has met is not searched again.
+    pub(crate) fn add_secrets_inside(&self, text: &str, texts: &mut Texts) {
+        match self.texts.get(&digest(text)).filter(|(known, _)| std::ptr::eq(&**known, text)) {
+            Some((_, inside)) => inside.iter().for_each(|inside| texts.merge(inside)),
+            None => texts.add_from(text),
         }
     }
 }
@@ -157,6 +166,15 @@ mod tests {
         let mut pool = Pool::default();
         for value in all.items() {
             assert_eq!(describe(&pool.shared(value.clone())), describe(&value));
+        }
+    }
+
+    #[test]
+    fn a_secret_is_found_in_a_text_whether_or_not_the_pool_has_met_it() {
+        let (mut pool, evaluate) = (Pool::default(), evaluator(r#"["mysql --password Wq7xLm1z9 ${"db"}", "orders"]"#));
+        for value in [pool.shared(evaluate()), evaluate()] {
+            let known = infralint_secret::Known::new(&crate::secret_texts([("", &value)], &pool));
+            assert_eq!(known.hide("orders Wq7xLm1z9"), "orders ***");
         }
     }
 

@@ -9,7 +9,7 @@ use infralint_syntax::Name;
 use rustc_hash::FxHashSet;
 
 use crate::value::Marks;
-use crate::{Data, Term, Value};
+use crate::{Data, Pool, Term, Value};
 
 /// A larger value is searched only once, however often it is shared. A smaller one is not worth remembering.
 const LARGE: usize = 96;
@@ -53,20 +53,21 @@ pub fn object_hiding_secrets(mut entries: Vec<(Name, Value)>) -> Value {
     Value::object(entries)
 }
 
-/// The texts of the secrets in these named values: those that are masked, and those inside or like other text.
-pub fn secret_texts<'a>(values: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Texts {
-    let mut search = Search::default();
+/// The texts of the secrets in these named values: those that are masked, and those inside or like other text. It
+/// is quickest with the `pool` that the values went through.
+pub fn secret_texts<'a>(values: impl IntoIterator<Item = (&'a str, &'a Value)>, pool: &Pool) -> Texts {
+    let mut search = Search { pool, texts: Texts::default(), seen: FxHashSet::default() };
     values.into_iter().for_each(|(name, value)| search.visit(name, value, Marks::NONE));
     search.texts
 }
 
-#[derive(Default)]
-struct Search {
+struct Search<'a> {
+    pool: &'a Pool,
     texts: Texts,
     seen: FxHashSet<(*const (), bool)>,
 }
 
-impl Search {
+impl Search<'_> {
     /// `outer` holds the marks of the collections around the value.
     fn visit(&mut self, name: &str, value: &Value, outer: Marks) {
         if outer == Marks::NONE && value.is_harmless() {
@@ -92,7 +93,7 @@ impl Search {
             return;
         }
         if let Some(text) = value.as_str() {
-            self.texts.add_from(text);
+            self.pool.add_secrets_inside(text, &mut self.texts);
         } else if let Some(unknown) = value.as_unknown() {
             // An unknown is masked if any of its parts is, and those keep their own marks.
             unknown.term().operands().iter().for_each(|operand| self.visit("", operand, Marks::NONE));

@@ -14,7 +14,8 @@ use crate::shapes::starred;
 use crate::spelling::spelt;
 use crate::words::{is_plain, last_step};
 use crate::{
-    generated_words, hidden_in, is_likely_secret, is_password_name, is_secret_name, is_secret_option, looks_generated,
+    Assignment, generated_words, hidden_in, is_likely_secret, is_password_name, is_secret_name, is_secret_option,
+    looks_generated,
 };
 
 /// Shorter text turns up by chance.
@@ -56,8 +57,11 @@ impl Texts {
 
     /// Adds the secrets near the start of a text.
     pub fn add_from(&mut self, text: &str) {
-        let text = &text[..text.floor_char_boundary(SEARCHED)];
-        for found in hidden_in(text) {
+        self.add_found(text, hidden_near_start(text));
+    }
+
+    fn add_found(&mut self, text: &str, hidden: Vec<Assignment<'_>>) {
+        for found in hidden {
             // An unquoted value may have taken in the settings that follow it.
             let first = text[found.value.clone()].split([';', '&']).next();
             let lines = text[found.value].lines().chain(first.filter(|first| !first.contains('\n')));
@@ -93,13 +97,21 @@ impl Texts {
     }
 }
 
-/// Whether a text that nothing masks adds no secret to a run's, whatever its name and its neighbours are.
-pub fn is_harmless(text: &str) -> bool {
+/// The secrets inside a text, as [`Texts::add_from`] finds them. `None` if it is harmless: unless something masks it,
+/// it adds no secret to a run's, whatever its name and its neighbours are.
+pub fn unless_harmless(text: &str) -> Option<Texts> {
+    let hidden = hidden_near_start(text);
     // No other name makes so many texts likely to be secret.
-    text.len() <= SEARCHED
-        && !is_secret_option(text)
-        && !is_likely_secret("webhook", text)
-        && hidden_in(text).is_empty()
+    if hidden.is_empty() && text.len() <= SEARCHED && !is_secret_option(text) && !is_likely_secret("webhook", text) {
+        return None;
+    }
+    let mut texts = Texts::default();
+    texts.add_found(text, hidden);
+    Some(texts)
+}
+
+fn hidden_near_start(text: &str) -> Vec<Assignment<'_>> {
+    hidden_in(&text[..text.floor_char_boundary(SEARCHED)])
 }
 
 /// Finds known secrets in output, however it escapes, wraps, cuts or encodes them.

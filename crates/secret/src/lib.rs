@@ -13,7 +13,7 @@ mod words;
 
 pub use assignments::{Assignment, assignments, secrets_in};
 pub use commands::is_secret_option;
-pub use known::{Known, Texts, is_harmless};
+pub use known::{Known, Texts, unless_harmless};
 pub use names::{
     is_imported_by_secret, is_likely_secret, is_password_name, is_secret_argument, is_secret_label, is_secret_name,
 };

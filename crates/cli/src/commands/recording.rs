@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use infralint_expr::{Value, secret_texts};
+use infralint_expr::{Pool, Value, secret_texts};
 use infralint_recorded::{Error, MAX_BYTES, Plan, State};
 
 use crate::Failure;
@@ -42,6 +42,6 @@ pub(super) fn read<T: Recording>(path: &Path, decode: impl FnOnce(&[u8]) -> Resu
     // One byte past the limit is enough for the reader to refuse it.
     source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|error| failure(&error))?;
     let recording = decode(&bytes).map_err(|error| failure(&error))?;
-    secrets::add(&secret_texts(recording.values()));
+    secrets::add(&secret_texts(recording.values(), &Pool::default()));
     Ok(recording)
 }

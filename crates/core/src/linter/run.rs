@@ -53,7 +53,6 @@ impl Linter {
     /// Does the work that needs no other deployment, whose results the evaluation keeps. A panic is reported when the
     /// same work is asked for again.
     pub(super) fn prepare(&self, evaluation: &Evaluation) {
-        let _ = contain(String::new, || evaluation.secret_texts());
         if !evaluation.deployment.is_example {
             self.deployment(evaluation);
             self.call_each(&self.rules, |rule, _| rule.prepare(evaluation));

@@ -10,7 +10,6 @@ use infralint_eval::Project;
 use infralint_module::Module;
 use infralint_scan::{Location, RepoPath, SourceFile};
 use infralint_secret::{Known, Texts};
-use rayon::prelude::*;
 
 use self::source::{Variables, is_secret_variable};
 
@@ -63,9 +62,8 @@ impl Mask {
 
 /// The secrets that must be hidden wherever they recur in output about a project.
 pub fn secrets_of(project: &Project) -> Texts {
-    let evaluated: Vec<_> = Vec::from_iter(project.evaluations()).par_iter().map(|it| it.secret_texts()).collect();
     let mut texts = Texts::default();
-    evaluated.iter().for_each(|found| texts.merge(found));
+    project.evaluations().for_each(|evaluation| texts.merge(&evaluation.secret_texts()));
 
     // No evaluation holds a default that is overridden, nor what is in a file that does not parse.
     let variables = modules(project).flat_map(|module| &module.variables);

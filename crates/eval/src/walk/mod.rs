@@ -56,6 +56,7 @@ pub(crate) fn evaluate(modules: &Modules, deployment: &Arc<Deployment>, outside:
     let walk = Walk::new(modules, deployment, outside, BlankDefaults::Used);
     walk.pool.replace(outside.shared.take_pool(&deployment.root));
     let mut evaluation = walk.collect();
+    evaluation.find_secret_texts(&walk.pool.borrow());
     outside.shared.return_pool(&deployment.root, walk.pool.take());
     let (mut cost, mut is_cut_off) = (walk.budget.spent(), walk.budget.is_cut_off());
     let is_refusal = |problem: &Problem| problem.kind == ProblemKind::Invalid;
