@@ -95,11 +95,11 @@ impl Search<'_, '_> {
         (self.is_stored() && !self.stores_a_setting()).then(|| self.evidence_of_store())
     }
 
-    /// Whether the label or the name of a vault's entry says that it holds an id, a host or the like.
+    /// Whether the name of a vault's entry, or else its label, says that it holds an id, a host or the like.
     fn stores_a_setting(&self) -> bool {
-        let name = self.consumer.arguments.get("name").and_then(|name| name.to_text()).unwrap_or_default();
-        let says_so = |name: &&str| words_in(name).next_back().is_some_and(|word| WordList::PUBLIC_DETAIL.has(&word));
-        [self.label(), &name].iter().any(says_so)
+        let name = self.consumer.arguments.get("name").and_then(|name| name.to_text());
+        let last = words_in(name.as_deref().unwrap_or(self.label())).next_back();
+        last.is_some_and(|word| WordList::PUBLIC_DETAIL.has(&word))
     }
 
     /// Whether the current value goes into a vault.
@@ -407,6 +407,10 @@ resource "azurerm_key_vault_secret" "client_id" { value = "q8Zr4TmW2vLx9KpB7nYc3
 resource "azurerm_key_vault_secret" "entry" {
   name  = "tenant-id"
   value = "m5Tq8ZrW2vXk9LpC7nYb3HdJ"
+}
+resource "azurerm_key_vault_secret" "storage_account" {
+  name  = "storage-account-key"
+  value = "h7Wq2ZkP9xTv4LmN8bRc3YdG" # <-
 }
 resource "azurerm_key_vault_secret" "client_secret" { value = "z3Kd8WqP5xNv2LmT9bRc7HyG" } # <-
 "#;

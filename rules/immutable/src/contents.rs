@@ -53,10 +53,13 @@ pub(crate) fn is_transient(evaluation: &Evaluation, instance: &Instance) -> bool
         return has_word(label, WordList::SCRATCH_DATA) || rules.any(|rule| expires_everything(&rule));
     }
     let is_on = |path| instance.get(path).is_some_and(|value| value.as_bool() != Some(false));
+    // A table holds one kind of record. A whole database that is called `leases` may hold anything.
+    let telling =
+        if instance.kind().ends_with("_table") { WordList::TRANSIENT_RECORDS } else { WordList::SCRATCH_DATA };
     let is_named_so = |name: &str| {
         let is_in_type = |word: &str| instance.kind().split('_').any(|own| own == word);
         let mut words = words_in(name).rev().skip_while(|word| is_in_type(word) || tier_of(word).is_some());
-        words.next().is_some_and(|word| WordList::TRANSIENT_RECORDS.has(&word))
+        words.next().is_some_and(|word| telling.has(&word))
     };
     let name = instance.given_name().and_then(|name| name.to_text());
     role(instance.kind()) == Some(Role::Database)

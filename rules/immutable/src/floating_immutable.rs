@@ -1,5 +1,4 @@
 use infralint_address::Mode;
-use infralint_catalog::{Role, role};
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use infralint_eval::{Evaluation, Instance, Project};
 use infralint_expr::{Symbol, Term, Value};
@@ -85,12 +84,12 @@ enum Drift<'a> {
 }
 
 impl Drift<'_> {
-    /// A team that follows its own images deploys by building one. And what is replaced by every apply is soon noticed,
-    /// so that it stays only where it costs nothing.
+    /// A team that follows its own images deploys by building one. Cloud Tasks keeps a deleted queue's name for days,
+    /// so a queue that may be created again needs a new one each time.
     fn is_meant_for(&self, instance: &Instance) -> bool {
         match self {
             Self::Newest(source) => is_own_image(source),
-            Self::Function(_) => role(instance.kind()).is_none_or(|role| role == Role::Queue),
+            Self::Function(_) => instance.kind() == "google_cloud_tasks_queue",
         }
     }
 }
@@ -175,7 +174,7 @@ nothing in the diff to warn the reviewer.
 It stays quiet under `ignore_changes`; on images found by their whole name; on launch templates, task definitions and \
 the like, where a new revision is the point; and on `triggers` and `keepers`. It is a note where the replacement looks \
 meant: for a bastion, a NAT or a spot instance, for a server that follows the account's own images, and for the clock \
-in a queue or in what holds no data.";
+in a Cloud Tasks queue, whose name stays taken for days after it is deleted.";
 
 const BAD: &str = r#"
 --- prod/main.tf
@@ -273,6 +272,7 @@ data "aws_ami" "ours" {
 resource "aws_instance" "api" { ami = data.aws_ami.ours.id } # <- note
 resource "aws_instance" "search" { ami = data.aws_ami.linux.id } # <- warning
 resource "aws_instance" "nat" { ami = data.aws_ami.linux.id } # <- note
+resource "aws_sqs_queue" "jobs" { name = "jobs-${timestamp()}" } # <- warning
 resource "google_cloud_tasks_queue" "jobs" { name = "jobs-${timestamp()}" } # <- note
 "#;
         expect(FloatingImmutable, fixture);

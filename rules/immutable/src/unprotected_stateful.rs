@@ -304,6 +304,7 @@ resource "aws_db_instance" "kept" {
 --- prod/main.tf
 resource "aws_dynamodb_table" "main" { name = "cron-locks" }
 resource "azurerm_cosmosdb_account" "session_cache_account" {}
+resource "aws_db_instance" "leases" {} # <- warning
 resource "aws_s3_bucket" "exports" { force_destroy = true } # MARK
 resource "aws_s3_bucket_lifecycle_configuration" "exports" {
   bucket = aws_s3_bucket.exports.id

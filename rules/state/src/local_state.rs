@@ -1,7 +1,7 @@
 use infralint_catalog::Role;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use infralint_eval::{Evaluation, Project};
-use infralint_layout::names::{WordList, words_in};
+use infralint_layout::names::{WordList, has_word, words_in};
 use infralint_layout::{Backend, Tier};
 use infralint_module::Module;
 use infralint_scan::{Entry, Snapshot};
@@ -34,11 +34,14 @@ impl Rule for LocalState {
     }
 }
 
-/// Whether a comment in the root speaks of its local state, which is then no oversight.
+/// Whether a comment in the root speaks of its local state, and not as something to be mended.
 fn says_so(module: &Module) -> bool {
     let lines = module.files.iter().flat_map(|parsed| parsed.file.text().lines());
     let mut comments = lines.filter(|line| line.trim_start().starts_with(['#', '/'])).map(str::to_lowercase);
-    comments.any(|comment| comment.contains("local state") || comment.contains("local backend"))
+    comments.any(|comment| {
+        (comment.contains("local state") || comment.contains("local backend"))
+            && !has_word(&comment, WordList::UNFINISHED)
+    })
 }
 
 fn remote_backend(evaluation: &Evaluation) -> Option<&Backend> {
@@ -91,7 +94,7 @@ tries to create them all again. It usually happens when a new environment is cop
 
 It stays quiet when no root here has a remote backend, on roots that bootstrap the state store, on Terragrunt units, on \
 an environment named `local`, and where the backend is partial, templated or ignored by git. It is a note if a comment in \
-the root speaks of its local state.";
+the root speaks of its local state, other than as a task.";
 
 const BAD: &str = r#"
 --- dev/main.tf
@@ -142,5 +145,6 @@ mod tests {
     #[test]
     fn a_comment_may_show_the_choice() {
         expect(LocalState, &BAD.replace("# <-", "# <- note\n# Local state is enough here.\n#"));
+        expect(LocalState, &BAD.replace("# <-", "# <- warning\n# TODO: move off local state.\n#"));
     }
 }

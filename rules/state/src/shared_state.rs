@@ -165,6 +165,19 @@ size = 2
     }
 
     #[test]
+    fn a_copied_service_that_no_job_applies_yet_gets_a_warning() {
+        let root = |service: &str, name: &str, mark: &str| {
+            let backend = format!("backend \"s3\" {{\nbucket = \"acme\"\nkey = \"api/{name}\" {mark}\n}}");
+            format!("--- {service}/{name}/main.tf\nterraform {{\n{backend}\n}}\n")
+        };
+        let roots = ["dev", "prod"].map(|name| root("api", name, "") + &root("web", name, "# <- warning")).concat();
+        expect(
+            SharedState,
+            &format!("{roots}--- .gitlab-ci.yml\napply: {{script: [terraform -chdir=api/prod apply]}}\n"),
+        );
+    }
+
+    #[test]
     fn placeholders_are_no_address() {
         expect(SharedState, &BAD.replace("acme-state", "UPDATE_ME").replace("# <-", "#"));
     }

@@ -50,7 +50,12 @@ impl Linter {
             if let Some(pin) = finding.since.and_then(|_| older_pin(&pins, finding, project)) {
                 make_note(finding, &format!("`{}` installs Terraform {}, which allows this.", pin.file, pin.release));
             } else if may_be_note && level > Severity::Note && rests_on_copy() {
-                make_note(finding, COPY);
+                // A new service that kept its model's state keys looks just like a copy that nobody applies.
+                if share_a_state(&deployments) && deployments.iter().all(|it| !incomplete.contains(&it.id())) {
+                    finding.own_severity = Some(level.min(Severity::Warning));
+                } else {
+                    make_note(finding, COPY);
+                }
             } else if rule.name != SYNTAX_ERROR && rests_on(&deployments, |it| it.confidence == Confidence::Guessed) {
                 // A root may well skip a lower environment, but hardly production.
                 let is_production = deployments.iter().all(|it| it.tier() == Some(Tier::Production));
@@ -79,6 +84,14 @@ fn older_pin<'a>(pins: &'a [Pin], finding: &Finding, project: &Project) -> Optio
 fn make_note(finding: &mut Finding, reason: &str) {
     finding.own_severity = Some(Severity::Note);
     finding.help = format!("{reason} {}", finding.help);
+}
+
+/// Whether they are several roots, all with one state.
+fn share_a_state(deployments: &[&Deployment]) -> bool {
+    let [first, others @ ..] = deployments else { return false };
+    first.state.is_some()
+        && others.iter().all(|other| other.state == first.state)
+        && others.iter().any(|other| other.root != first.root)
 }
 
 /// A fault between two deployments needs both to exist. One that happens in each of many needs only one of them.

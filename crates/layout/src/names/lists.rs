@@ -110,6 +110,8 @@ impl WordList {
     pub const ENVIRONMENT_QUALIFIER: Self = Self("environment qualifier");
     /// Words that end the label of a vault's entry which holds a setting and no secret.
     pub const PUBLIC_DETAIL: Self = Self("public detail");
+    /// Words by which a comment says that something is yet to be done.
+    pub const UNFINISHED: Self = Self("unfinished");
 
     /// Whether it has this very word.
     pub fn has(self, word: &str) -> bool {
