@@ -7,6 +7,7 @@ use infralint_eval::{Project, RemoteCall};
 use infralint_gap::{Gap, GapKind};
 use infralint_layout::Tier;
 use infralint_module::Problem;
+use infralint_scan::RepoPath;
 use rustc_hash::FxHashSet;
 
 /// What a check covered, and what it could not.
@@ -21,6 +22,8 @@ pub struct Summary {
     pub examples: usize,
     /// The deployments' environments. Shared roots have none.
     pub environments: BTreeSet<Arc<str>>,
+    /// The roots that serve environments whose names were not found.
+    pub unplaced_roots: BTreeSet<RepoPath>,
     /// Their resource instances.
     pub instances: usize,
     /// Calls of modules that are remote, and neither fetched nor installed.
@@ -48,6 +51,7 @@ impl Summary {
             summary
                 .environments
                 .extend(evaluation.environment().filter(|_| evaluation.tier() != Some(Tier::Shared)).cloned());
+            summary.unplaced_roots.extend(deployment.stands_for_several.then(|| deployment.root.clone()));
             inputs.extend(deployment.var_files.iter().chain(&deployment.backend_files));
         }
         summary.files += inputs.len();

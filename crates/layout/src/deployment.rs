@@ -34,6 +34,8 @@ pub struct Deployment {
     pub backend_files: Vec<RepoPath>,
     /// Whether values that the project does not hold must set its variables, so that no default can be relied on.
     pub has_hidden_inputs: bool,
+    /// Whether its root is told its environment from outside, so that it stands for several whose names were not found.
+    pub stands_for_several: bool,
     /// The commands of CI and of scripts that may deploy it, and the values that they pass.
     pub commands: Commands,
     /// The selected workspace.

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::decide::commands::CommandIndex;
 use crate::decide::deployments::Root;
 use crate::decide::roots::{self, Candidate};
-use crate::decide::{self, pairing, spellings, states};
+use crate::decide::{self, pairing, pipelines, spellings, states};
 use crate::deployment::Deployment;
 use crate::earlier::Earlier;
 use crate::evidence::generators::Generators;
@@ -62,27 +62,28 @@ fn find(modules: &Modules, settings: &Settings, earlier: Option<&Earlier>) -> La
     let served = pairing::settle_roots(&mut candidates, &survey);
     let workspace_readers = workspace_readers(&loaded, earlier);
     let workspace_users = with_callers(&workspace_readers, &candidates);
-    let conclude = |candidate: &Candidate| {
-        let folder = candidate.folder();
-        let runs = runs.get(folder).map_or(&[][..], Vec::as_slice);
-        let served = served.get(folder).map_or(&[][..], Vec::as_slice);
-        let root = Root {
+    let root_of = |candidate| {
+        let folder = Candidate::folder(candidate);
+        Root {
             modules,
             settings,
             vocabulary,
             is_incomplete: generators.completes(&candidate.module),
             candidate,
-            served,
-            runs,
+            served: served.get(folder).map_or(&[][..], Vec::as_slice),
+            runs: runs.get(folder).map_or(&[][..], Vec::as_slice),
+            pipeline_environments: &[],
             reads_workspace: workspace_users.contains(folder),
-        };
-        let known = earlier.and_then(|earlier| earlier.conclusion(&root));
-        (folder.clone(), known.unwrap_or_else(|| Arc::new(Conclusion::new(&root))))
+        }
     };
-    let roots = candidates.par_iter().filter(|candidate| candidate.is_root && !candidate.is_unit);
-    let conclusions: FxHashMap<_, _> = roots.map(conclude).collect();
+    let roots: Vec<Root> = candidates.par_iter().filter(|it| it.is_root && !it.is_unit).map(root_of).collect();
+    let conclude = |root: &Root| {
+        let known = earlier.and_then(|earlier| earlier.conclusion(root));
+        (root.candidate.folder().clone(), known.unwrap_or_else(|| Arc::new(Conclusion::new(root))))
+    };
+    let conclusions: FxHashMap<_, _> = roots.par_iter().map(conclude).collect();
 
-    let mut deployments: Vec<_> = conclusions.values().flat_map(|root| &root.deployments).cloned().collect();
+    let mut deployments = pipelines::complete(&roots, |root| &conclusions[root.candidate.folder()].deployments);
     states::forget_assumed_states(&mut deployments, modules, settings);
     let index = CommandIndex::new(&workflows, &scripts, &paths);
     deployments

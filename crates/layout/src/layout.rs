@@ -117,6 +117,7 @@ impl Folder {
             var_files: Vec::new(),
             backend_files: Vec::new(),
             has_hidden_inputs: true,
+            stands_for_several: false,
             commands: Commands::default(),
             workspace: Workspace::Unknown,
             backend: None,

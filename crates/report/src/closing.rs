@@ -67,7 +67,7 @@ impl Check<'_> {
         format!("Checked {checked}.{}", gaps(summary))
     }
 
-    /// What the baseline, crashes and fixes did, a sentence each.
+    /// What the baseline, discovery, crashes and fixes did, a sentence each.
     pub(crate) fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
         if let Some(baseline) = self.baseline {
@@ -83,6 +83,7 @@ impl Check<'_> {
             remarks.extend(baseline.has_folded_entries.then(|| OLD_BASELINE.to_owned()));
         }
         remarks.extend(self.review.as_ref().and_then(Review::old_findings));
+        remarks.extend(unplaced_roots(self.analysis.summary()));
         if !self.analysis.crashes.is_empty() {
             remarks.push("infralint crashed, so findings may be missing.".to_owned());
         }
@@ -105,6 +106,16 @@ pub(crate) fn by_level(findings: Vec<&Finding>) -> Option<String> {
         (number > 0).then(|| count(number, &severity.to_string()))
     });
     (!findings.is_empty()).then(|| list(counts))
+}
+
+fn unplaced_roots(summary: &Summary) -> Option<String> {
+    let roots = some_of(summary.unplaced_roots.iter().map(|root| format!("`{root}`")));
+    (!summary.unplaced_roots.is_empty()).then(|| {
+        format!(
+            "The environments of {roots} are chosen from outside, so they were not compared. List them under \
+             `[[deployments]]` in `lint.toml`."
+        )
+    })
 }
 
 fn gaps(summary: &Summary) -> String {

@@ -14,6 +14,7 @@ mod disk;
 mod github;
 mod gitlab;
 mod make;
+mod pipelines;
 mod run;
 mod runner;
 mod script;
@@ -30,6 +31,7 @@ mod tests;
 use infralint_scan::{RepoPath, Snapshot};
 use rayon::prelude::*;
 
+pub use pipelines::{PipelineSetting, pipeline_settings};
 pub use run::{Assignment, BackendConfig, Job, Problem, Run, Setting, Tool, Workflows};
 use runner::{Project, Runner};
 

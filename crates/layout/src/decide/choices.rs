@@ -6,14 +6,13 @@ use super::deployments::Root;
 use super::draft::Draft;
 use crate::evidence::{choices, survey, var_files};
 use crate::names::{self, Environment};
+use crate::workspace::Workspace;
 
 /// A deployment for each environment that a root offers, if it offers several. This is the weakest evidence, for a root
 /// that has no other.
 pub(super) fn offered(root: &Root) -> Vec<Draft> {
     let module = &root.candidate.module;
-    let automatic = var_files::automatic(root.modules.snapshot(), &module.folder);
-    let mut stated = automatic.iter().filter_map(|path| var_files::stated_environment(&root.modules.parse(path)));
-    if stated.any(|name| !names::is_pipeline_token(&name)) {
+    if has_committed_environment(root) {
         return Vec::new();
     }
     let mut found: Vec<_> = choices::of_model_files(root.modules, &module.folder, root.vocabulary)
@@ -25,6 +24,9 @@ pub(super) fn offered(root: &Root) -> Vec<Draft> {
         let reason = "its code allows the name, and its state is chosen from outside";
         found = allowed.map(|name| (Environment::named(&name.to_lowercase()), reason.to_owned())).collect();
     }
+    if found.len() < 2 && takes_environment(root) {
+        found = named_by_pipelines(root).collect();
+    }
     let mut drafts: Vec<Draft> = Vec::new();
     for (environment, reason) in found {
         if !drafts.iter().any(|draft| draft.environment.as_ref() == Some(&environment)) {
@@ -32,6 +34,50 @@ pub(super) fn offered(root: &Root) -> Vec<Draft> {
         }
     }
     if drafts.len() > 1 { drafts } else { Vec::new() }
+}
+
+/// Code that only tests for some workspaces runs in others too. If those bear their environments' names, then so do the
+/// others that pipelines name.
+pub(super) fn add_untested_workspaces(drafts: &mut Vec<Draft>, root: &Root) {
+    let bears_name = |draft: &Draft| {
+        let workspace = draft.workspace.as_ref().and_then(Workspace::name);
+        draft.files().next().is_none() && draft.environment.as_ref().is_some_and(|it| workspace == Some(&*it.name))
+    };
+    if drafts.is_empty() || !drafts.iter().all(bears_name) {
+        return;
+    }
+    for (environment, reason) in named_by_pipelines(root) {
+        if !drafts.iter().any(|draft| draft.serves(&environment)) {
+            let workspace = Some(Workspace::named(&environment.name));
+            drafts.push(Draft { environment: Some(environment), reason, workspace, ..Draft::default() });
+        }
+    }
+}
+
+/// Whether whoever applies a root both chooses its state and tells it the environment, by a workspace or a variable.
+pub(super) fn takes_environment(root: &Root) -> bool {
+    let module = &root.candidate.module;
+    let has_variable = || module.variables.keys().any(|name| names::is_environment_key(name));
+    survey::has_remote_state(module)
+        && (root.reads_workspace || selects_among_workspaces(root) || has_several_states(root) && has_variable())
+        && !has_committed_environment(root)
+}
+
+/// Whether a `cloud` or `remote` backend stands for several workspaces.
+fn selects_among_workspaces(root: &Root) -> bool {
+    let mut choices = root.candidate.module.backend.iter().flat_map(|block| block.sections_of("workspaces"));
+    choices.any(|choice| choice.argument("prefix").is_some())
+}
+
+fn named_by_pipelines<'a>(root: &'a Root) -> impl Iterator<Item = (Environment, String)> + 'a {
+    let reason = |path| format!("`{path}` names it, and the root's state is chosen from outside");
+    root.pipeline_environments.iter().map(move |(environment, path)| (environment.clone(), reason(path)))
+}
+
+fn has_committed_environment(root: &Root) -> bool {
+    let automatic = var_files::automatic(root.modules.snapshot(), root.candidate.folder());
+    let mut stated = automatic.iter().filter_map(|path| var_files::stated_environment(&root.modules.parse(path)));
+    stated.any(|name| !names::is_pipeline_token(&name))
 }
 
 /// Whether a workspace or a setting that `init` is given chooses the state.

@@ -32,6 +32,8 @@ pub(crate) struct Root<'a> {
     pub(crate) candidate: &'a Candidate,
     pub(crate) served: &'a [Served],
     pub(crate) runs: &'a [&'a Run],
+    /// The environments that pipelines name, if they are taken to be this root's.
+    pub(crate) pipeline_environments: &'a [(Environment, RepoPath)],
     /// Whether it or a module that it calls reads `terraform.workspace`.
     pub(crate) reads_workspace: bool,
     /// Whether a tool adds code to it, which may hold its backend.
@@ -57,6 +59,9 @@ impl Root<'_> {
         let mut drafts: Vec<Draft> = declared.map(Draft::declared).collect();
         if drafts.is_empty() {
             drafts = self.discovered(listed);
+            if !listing.is_exhaustive && self.candidate.place.label.is_none() {
+                choices::add_untested_workspaces(&mut drafts, self);
+            }
         } else {
             assign_workspaces(&mut drafts, listed);
         }
@@ -158,7 +163,12 @@ impl Root<'_> {
             }
             _ => None,
         };
+        let stands_for_several = environment.is_none()
+            && !(is_one_of_several || place.is_example || draft.confidence == Confidence::Declared)
+            && state.is_none()
+            && choices::takes_environment(self);
         Deployment {
+            stands_for_several,
             root: module.folder.clone(),
             module: Some(module.folder.clone()),
             commands: Commands::default(),

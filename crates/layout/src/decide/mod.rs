@@ -7,6 +7,7 @@ pub(crate) mod deployments;
 mod draft;
 mod environment;
 pub(crate) mod pairing;
+pub(crate) mod pipelines;
 mod readings;
 pub(crate) mod roots;
 mod runs;

@@ -107,7 +107,12 @@ fn deployment(
         None if backend.as_ref().is_some_and(Backend::needs_workspace) => Workspace::Unknown,
         None => Workspace::Default,
     };
+    let is_open = |name: &str| names::is_environment_key(name) && !settings.environment_variables.contains_key(name);
+    let stands_for_several = environment.is_none()
+        && !(place.is_example || declared.is_some())
+        && unit.variables_read.iter().any(|name| is_open(name));
     Deployment {
+        stands_for_several,
         root: unit.folder.clone(),
         module: unit.module_folder().cloned(),
         label: label_of(environment.as_ref()),

@@ -1,12 +1,12 @@
 //! The environments that a root offers to whoever applies it, where the project holds the values of none.
 
 use infralint_module::{Module, Modules};
-use infralint_scan::RepoPath;
+use infralint_scan::{RepoPath, Snapshot};
 use infralint_syntax::{Expr, ExprKind, Name, Step};
 
 use super::scope::RootScope;
 use super::uses::reference;
-use crate::names::{self, Environment, Vocabulary, WordList};
+use crate::names::{self, Environment, Tier, Vocabulary, WordList};
 use crate::paths;
 
 /// The environments of the files in a root that are there to be copied to var-files, such as `envs/prod.tfvars.example`,
@@ -25,6 +25,23 @@ pub(crate) fn of_model_files<'a>(
     };
     let files = paths::under(modules.snapshot().files(), root, |path| path).filter(is_model).filter(is_own);
     files.filter_map(|path| Some((vocabulary.environment_in(&path.relative_to(root))?, path))).collect()
+}
+
+/// The environments that the project's pipelines name, each with the first that does. There are none unless production
+/// is among them, since a pipeline that only tests names an environment too.
+pub(crate) fn of_pipelines(snapshot: &Snapshot, vocabulary: &Vocabulary) -> Vec<(Environment, RepoPath)> {
+    let mut found: Vec<(Environment, RepoPath)> = Vec::new();
+    for setting in infralint_workflow::pipeline_settings(snapshot, names::is_environment_key) {
+        let name = setting.value.to_lowercase();
+        // `test` is also a stage of most pipelines, and what their unit tests run as.
+        let is_clear = !names::same_environment(&name, "test") || setting.key == "environment";
+        let is_new = found.iter().all(|(known, _)| !names::same_environment(&known.name, &name));
+        if vocabulary.is_plain_word(&name) && is_clear && is_new {
+            found.push((Environment::named(&name), setting.path));
+        }
+    }
+    let has_production = found.iter().any(|(it, _)| vocabulary.tier_of(&it.name) == Some(Tier::Production));
+    if has_production { found } else { Vec::new() }
 }
 
 /// The names that the variable which holds the environment may have, if the code fails on any other.

@@ -135,6 +135,8 @@ impl<'a> Family<'a> {
             }
             Position::Whole => self.is_container || is_stated(),
             Position::Suffix => self.is_container || follows_custom() || is_stated() || resembles_bare_name(),
+            // `ci-trust` that calls itself `shared` is about CI, and is not the environment `ci`.
+            Position::Prefix if reading.meaning.is_everyday && !contents.stated().is_empty() => is_stated(),
             Position::Prefix => self.is_container || is_stated() || resembles_bare_name(),
             Position::Middle => self.is_container && !reading.meaning.is_everyday || is_stated(),
         }

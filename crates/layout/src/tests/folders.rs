@@ -397,3 +397,17 @@ fn a_folder_of_modules_is_not_built_like_the_roots_that_call_them() {
     let found = layout(&[("dev/a.tf", calls), ("prod/a.tf", calls), ("services/web/a.tf", MODULE)]);
     assert!(found.folders.values().last().unwrap().environment.is_none());
 }
+
+#[test]
+fn an_everyday_prefix_yields_to_what_the_code_calls_itself() {
+    let calls_itself =
+        |name: &str| format!("locals {{\n  environment = \"{name}\"\n}}\nresource \"aws_iam_role\" \"it\" {{}}\n");
+    let (shared, ci, qa) = (calls_itself("shared"), calls_itself("ci"), "envs/qa qa non-production");
+    check(
+        &[
+            ("shared", &[("envs/ci-roles/a.tf", &shared), ("envs/qa/a.tf", ROOT)], &["envs/ci-roles", qa]),
+            ("ci", &[("envs/ci-roles/a.tf", &ci), ("envs/qa/a.tf", ROOT)], &["envs/ci-roles ci non-production", qa]),
+        ],
+        placement,
+    );
+}

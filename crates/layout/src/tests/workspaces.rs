@@ -80,3 +80,50 @@ fn default_is_a_deployment_if_the_code_gives_it_an_environment() {
         super::placement,
     );
 }
+
+#[test]
+fn pipelines_name_the_environments_that_the_code_leaves_open() {
+    let stages = "steps: [terraform]\nstages: [{stage: Test}, {environment: QA}, {with: {env: [prod, $(x)]}}]";
+    let pipeline = ("azure-pipelines.yml", stages);
+    let output = |value: &str| format!("{ROOT}output \"it\" {{\n  value = {value}\n}}\n");
+    let (reads, tests) = (output("terraform.workspace"), output("terraform.workspace == \"prod\""));
+    let indexes = output("{ dev = 1, prod = 2 }[terraform.workspace]");
+    let variable = format!("{ROOT}variable \"env\" {{}}\n");
+    let one_state = variable.replace("\"s3\" {}", "\"s3\" { key = \"app\" }");
+    check(
+        &[
+            ("it reads the workspace", &[("a.tf", &reads), pipeline], &["prod@?", "qa@?"]),
+            ("it tests for one", &[("a.tf", &tests), pipeline], &["prod@prod", "qa@qa"]),
+            ("it lists them all", &[("a.tf", &indexes), pipeline], &["dev@dev", "prod@prod"]),
+            ("a variable", &[("a.tf", &variable), pipeline], &["prod@default", "qa@default"]),
+            ("one state", &[("a.tf", &one_state), pipeline], &["@default"]),
+            ("it takes no environment", &[("a.tf", ROOT), pipeline], &["@default"]),
+            (
+                "another root's",
+                &[("app/a.tf", &indexes), ("dns/a.tf", &reads), pipeline],
+                &["dev@dev", "prod@prod", "@?"],
+            ),
+            ("no production", &[("a.tf", &reads), (pipeline.0, &stages.replace("prod", "dev"))], &["@?"]),
+            ("no Terraform", &[("a.tf", &reads), (pipeline.0, &stages.replace("terraform", "npm"))], &["@?"]),
+        ],
+        selection,
+    );
+}
+
+#[test]
+fn a_root_whose_environments_are_not_named_stands_for_several() {
+    let variable = format!("{ROOT}variable \"env\" {{}}\n");
+    let reads = format!("{ROOT}output \"it\" {{\n  value = terraform.workspace\n}}\n");
+    let unit = "inputs = { env = get_env(\"ENV\", \"dev\") }\n";
+    check(
+        &[
+            ("a workspace", &[("a.tf", &reads)], &["true"]),
+            ("a variable", &[("a.tf", &variable)], &["true"]),
+            ("a unit", &[("app/terragrunt.hcl", unit), ("app/a.tf", ROOT)], &["true"]),
+            ("a committed value", &[("a.tf", &variable), ("terraform.tfvars", "env = \"qa\"")], &["false"]),
+            ("a folder", &[("prod/a.tf", &variable)], &["false"]),
+            ("only a partial backend", &[("a.tf", ROOT)], &["false"]),
+        ],
+        |deployment| deployment.stands_for_several.to_string(),
+    );
+}

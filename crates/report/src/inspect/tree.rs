@@ -153,6 +153,9 @@ impl Node {
 
 fn why(deployment: &Deployment) -> String {
     match deployment.tier() {
+        None if deployment.stands_for_several => {
+            "its environments are chosen from outside; list them under `[[deployments]]` in lint.toml".to_owned()
+        }
         None if deployment.environment.is_some() => format!("{}; give it a tier in lint.toml", deployment.reason),
         Some(Tier::Shared) => format!("{}, which marks what all environments share", deployment.reason),
         _ => deployment.reason.clone(),
