@@ -8,7 +8,6 @@
 mod backend;
 mod ci_inputs;
 mod commands;
-mod copies;
 mod decide;
 mod deployment;
 mod discover;
@@ -21,6 +20,7 @@ mod naming;
 mod paths;
 mod settings;
 mod state;
+mod unapplied;
 mod unmodelled;
 mod workspace;
 

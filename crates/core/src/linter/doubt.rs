@@ -15,6 +15,7 @@ use crate::{Finding, Severity};
 
 const GUESSED: &str = "This rests on a guessed deployment; `[[deployments]]` in `lint.toml` settles it.";
 const COPY: &str = "This is in a copy of other roots, and nothing here applies it.";
+const STRAY: &str = "This root has no environment and no remote state, and nothing here applies it.";
 const IDLE: &str = "No root here uses this module.";
 
 /// A rule's name and a place at which it reports.
@@ -30,6 +31,7 @@ impl Linter {
         let unavoidable = unavoidable_faults(findings, layout);
         let idle = LazyCell::new(|| layout.idle_modules());
         let copies = LazyCell::new(|| layout.unapplied_copies());
+        let strays = LazyCell::new(|| layout.strays());
         let pins = LazyCell::new(|| Pin::all(project));
         findings.retain_mut(|finding| {
             let Some(rule) = self.active(&finding.rule).map(|rule| rule.registered.metadata()) else { return true };
@@ -47,6 +49,10 @@ impl Linter {
             let is_in_copy = |path: &RepoPath| copies.iter().any(|copy| path.starts_with(copy));
             let rests_on_copy =
                 || is_in_copy(finding.location.path()) || rests_on(&deployments, |it| is_in_copy(&it.root));
+            let is_astray = || {
+                deployments.iter().all(|it| strays.contains(&it.root))
+                    && finding.location.path().parent().is_some_and(|folder| strays.contains(&folder))
+            };
             if let Some(pin) = finding.since.and_then(|_| older_pin(&pins, finding, project)) {
                 make_note(finding, &format!("`{}` installs Terraform {}, which allows this.", pin.file, pin.release));
             } else if may_be_note && level > Severity::Note && rests_on_copy() {
@@ -56,6 +62,8 @@ impl Linter {
                 } else {
                     make_note(finding, COPY);
                 }
+            } else if may_be_note && level > Severity::Note && is_astray() {
+                make_note(finding, STRAY);
             } else if rule.name != SYNTAX_ERROR && rests_on(&deployments, |it| it.confidence == Confidence::Guessed) {
                 // A root may well skip a lower environment, but hardly production.
                 let is_production = deployments.iter().all(|it| it.tier() == Some(Tier::Production));

@@ -5,9 +5,9 @@ use infralint_module::Modules;
 use infralint_scan::RepoPath;
 use infralint_syntax::Name;
 use infralint_workflow::Run;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::draft::{Draft, assign_workspaces, keep_those_in_place};
+use super::draft::{Draft, assign_workspaces, drop_other_spellings, keep_those_in_place};
 use super::environment::{agreed, label_of, of_lone_deployment};
 use super::pairing::Served;
 use super::roots::Candidate;
@@ -58,13 +58,14 @@ impl Root<'_> {
         let declared = self.settings.deployments.iter().filter(|declared| declared.root == *folder);
         let mut drafts: Vec<Draft> = declared.map(Draft::declared).collect();
         if drafts.is_empty() {
-            drafts = self.discovered(listed);
+            drafts = self.discovered(listed, listing.is_exhaustive);
             if !listing.is_exhaustive && self.candidate.place.label.is_none() {
                 choices::add_untested_workspaces(&mut drafts, self);
             }
         } else {
             assign_workspaces(&mut drafts, listed);
         }
+        self.join_numbered(&mut drafts);
         let is_one_of_several = drafts.len() > 1;
         let mut deployments: Vec<Deployment> =
             drafts.into_iter().map(|draft| self.finish(draft, is_one_of_several, listing.names_default)).collect();
@@ -73,14 +74,17 @@ impl Root<'_> {
         deployments
     }
 
-    fn discovered(&self, workspaces: Vec<Draft>) -> Vec<Draft> {
+    fn discovered(&self, workspaces: Vec<Draft>, are_all_listed: bool) -> Vec<Draft> {
         let (module, place) = (&self.candidate.module, &self.candidate.place);
         if place.is_example {
             return vec![Draft::default()];
         }
         let Variants { mut drafts, common } = variants::read(module, self.served, self.vocabulary);
         drafts.extend(self.automatic_environment(&drafts));
-        let unmatched = assign_workspaces(&mut drafts, workspaces);
+        let mut unmatched = assign_workspaces(&mut drafts, workspaces);
+        if !are_all_listed {
+            drop_other_spellings(&mut unmatched, &drafts);
+        }
         let with_common =
             |draft| Draft { var_files: common.var_files.clone(), backend_files: common.backend_files.clone(), ..draft };
         drafts.extend(unmatched.into_iter().map(with_common));
@@ -150,7 +154,7 @@ impl Root<'_> {
         let workspace =
             self.workspace(draft.workspace, backend.as_ref(), names_default && !is_one_of_several, is_one_of_several);
         let (environment, reason) = match draft.environment {
-            Some(environment) => (Some(self.whole_of(environment, &draft.var_files)), draft.reason),
+            Some(environment) => (Some(environment), draft.reason),
             None => of_lone_deployment(place, backend.as_ref(), || scope.stated_environments(), self.vocabulary),
         };
         let environment = environment.map(|it| self.vocabulary.with_final_tier(it, || scope.stated_environments()));
@@ -191,15 +195,24 @@ impl Root<'_> {
         }
     }
 
-    /// `dev01` whose var-file calls it `dev` is one of dev's clusters or regions.
-    fn whole_of(&self, environment: Environment, files: &[RepoPath]) -> Environment {
-        let stem = names::without_number(&environment.name);
-        let stated = || files.iter().rev().find_map(|path| var_files::stated_environment(&self.modules.parse(path)));
-        let is_part = stem != &*environment.name
-            && !self.vocabulary.declares(&environment.name)
-            && names::is_plain_word(stem)
-            && stated().is_some_and(|stated| stated.eq_ignore_ascii_case(stem));
-        if is_part { Environment::named(stem) } else { environment }
+    /// `dev01` whose var-file calls it `dev` is one of dev's clusters or regions. Beside `dev` itself, it is a second
+    /// environment of that kind.
+    fn join_numbered(&self, drafts: &mut [Draft]) {
+        let taken: FxHashSet<Name> =
+            drafts.iter().filter_map(|it| Some(it.environment.as_ref()?.name.clone())).collect();
+        for Draft { environment, var_files: files, .. } in drafts {
+            let Some(environment) = environment else { continue };
+            let stem = names::without_number(&environment.name);
+            let stated =
+                || files.iter().rev().find_map(|path| var_files::stated_environment(&self.modules.parse(path)));
+            if !taken.contains(stem)
+                && !self.vocabulary.declares(&environment.name)
+                && names::is_plain_word(stem)
+                && stated().is_some_and(|stated| stated.eq_ignore_ascii_case(stem))
+            {
+                *environment = Environment::named(stem);
+            }
+        }
     }
 
     fn workspace(

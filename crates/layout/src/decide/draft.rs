@@ -3,6 +3,7 @@
 use infralint_expr::Value;
 use infralint_scan::RepoPath;
 use infralint_syntax::Name;
+use rustc_hash::FxHashSet;
 
 use crate::deployment::Confidence;
 use crate::evidence::marks::Strength;
@@ -88,6 +89,14 @@ pub(crate) fn assign_workspaces(drafts: &mut [Draft], mut listed: Vec<Draft>) ->
     let mut taken = taken.into_iter();
     listed.retain(|_| taken.next() == Some(false));
     listed
+}
+
+/// Drops each workspace that only spells the name of one of `drafts`, or of an earlier workspace, in another way. Code
+/// that tests for both `prod` and `production` is being lenient, and is not deployed to both.
+pub(crate) fn drop_other_spellings(workspaces: &mut Vec<Draft>, drafts: &[Draft]) {
+    let spelling = |draft: &Draft| draft.label.as_deref().map(names::usual_spelling);
+    let mut known: FxHashSet<_> = drafts.iter().map(spelling).collect();
+    workspaces.retain(|workspace| known.insert(spelling(workspace)));
 }
 
 /// A root in `prod` is production's, whatever other environments' files and keys were copied into it.

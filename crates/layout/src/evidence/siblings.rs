@@ -184,7 +184,9 @@ impl<'a> Family<'a> {
         let model = familiar.iter().find(|twin| is_built_like(twin.path))?;
         let environment = environment();
         let has_tier = environment.tier.or_else(|| names::likely_tier(name)).is_some();
-        let is_likely = self.is_container || familiar.len() > 1 || has_tier;
+        // A sketch of an environment is built like one too, but has no state where they do.
+        let is_sketch = !contents.holds_state() && Contents::new(self.survey, model.path).holds_state();
+        let is_likely = self.is_container || familiar.len() > 1 && !is_sketch || has_tier;
         is_likely.then(|| named(environment, Strength::Part, format!("folder `{name}`, built like `{}`", model.name())))
     }
 

@@ -313,6 +313,11 @@ fn code_and_state_settle_what_a_name_leaves_open() {
                 &["alpaca-shop alpaca", "old-shop", "staging-shop staging non-production"],
             ),
             (
+                "a sketch with no state",
+                &[("dev/a.tf", ROOT), ("draft/a.tf", "resource \"aws_vpc\" \"main\" {}"), ("qa/a.tf", ROOT)],
+                &["dev dev non-production", "draft", "qa qa non-production"],
+            ),
+            (
                 "unnamed production keeps the spelling of its code",
                 &[("shop/a.tf", &states("Production")), ("shop-qa/a.tf", ROOT)],
                 &["shop production production", "shop-qa qa non-production"],

@@ -351,6 +351,8 @@ fn a_numbered_file_that_states_the_bare_name_is_a_part_of_that_environment() {
         ("qa2.tfvars", "env = \"qa2\""),
     ];
     super::check(&[("numbered", &files, &[". dev non-production", ". qa2 non-production"])], super::placement);
+    let second = [files[0], ("dev.tfvars", "env = \"dev\""), ("dev2.tfvars", "env = \"dev\"")];
+    super::check(&[("a second one", &second, &[". dev non-production", ". dev2 non-production"])], super::placement);
 }
 
 #[test]

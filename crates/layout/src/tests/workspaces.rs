@@ -14,6 +14,7 @@ fn locals_list_workspaces() {
         (&["name = lower(terraform.workspace)", "a = var.sizes[local.name]"], &["dev@dev", "prod@prod"]),
         (&["a = lookup(var.sizes, terraform.workspace, 0)"], &["dev@dev", "prod@prod"]),
         (&["a = contains([\"qa\", \"uat\"], terraform.workspace)"], &["qa@qa", "uat@uat"]),
+        (&["a = contains([\"prod\", \"production\"], terraform.workspace)"], &["prod@prod"]),
         (&["a = terraform.workspace == \"shop-prod\" ? 2 : 1"], &["prod@shop-prod"]),
         (&["a = var.sizes[terraform.workspace]", "b = terraform.workspace == \"qa\""], &["dev@dev", "prod@prod"]),
         (&["a = var.sizes[trimprefix(terraform.workspace, \"shop-\")]"], &["dev@shop-dev", "prod@shop-prod"]),

@@ -1,10 +1,11 @@
-//! Trees of roots that were copied from those which the project applies.
+//! Roots that lie beside those which the project applies, and are not applied themselves.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use infralint_scan::RepoPath;
 use rustc_hash::FxHashMap;
 
+use crate::deployment::{Confidence, Deployment};
 use crate::evidence::calls;
 use crate::layout::Layout;
 
@@ -38,6 +39,25 @@ impl Layout {
             }
         }
         copies
+    }
+
+    /// The roots that have no environment, no remote state and no command, in a project where most roots have a remote
+    /// state and a job. Such a root is an experiment, or was left behind.
+    pub fn strays(&self) -> BTreeSet<&RepoPath> {
+        let is_remote = |it: &Deployment| it.backend.as_ref().is_some_and(|backend| &*backend.kind != "local");
+        let deployed = || self.deployments.iter().filter(|it| !it.is_example);
+        let in_use = deployed().filter(|it| is_remote(it) && it.confidence == Confidence::Run).count();
+        if in_use * 2 <= deployed().count() {
+            return BTreeSet::new();
+        }
+        let is_stray = |it: &Deployment| {
+            it.confidence == Confidence::Inferred
+                && it.environment.is_none()
+                && it.commands.0.is_empty()
+                && !(is_remote(it) || it.is_legacy)
+        };
+        let roots = deployed().map(|it| &it.root);
+        roots.filter(|root| self.deployments_of(root).iter().all(|it| is_stray(it))).collect()
     }
 
     fn is_run(&self, tree: &RepoPath) -> bool {
