@@ -107,7 +107,8 @@ fn identifiers(literal: &Fixed<'_>, ids: &Ids) -> Vec<Identifier> {
             _ => return None,
         };
         let location = literal.location.file.at(Range::new(start + found.start, start + found.end));
-        used.text.contains(id).then_some(Identifier { location, noun, is_account })
+        // What `replace` takes out is among a text's sources, and is still there where it is replaced by itself.
+        literal.uses.iter().all(|used| used.text.contains(id)).then_some(Identifier { location, noun, is_account })
     };
     ids.pattern.find_in(source).filter_map(identifier).collect()
 }
@@ -233,6 +234,16 @@ resource "aws_instance" "main" { subnet_id = { dev = "subnet-0a1b2c3d", prod = "
 resource "aws_ecr_repository_policy" "main" { policy = jsonencode({ AWS = ["271828182845", "481516234200"] }) }
 resource "google_compute_disk" "main" { image = "projects/debian-cloud/global/images/debian-12" }
 resource "azurerm_role_assignment" "main" { role_definition_id = "b24988ac-6180-42a0-ab88-20f7382dd24c" }"#;
+        expect(HardcodedIdentifier, &deployed_twice(body));
+    }
+
+    #[test]
+    fn an_id_that_is_replaced_is_left_alone() {
+        let body = r#"
+locals { account = { dev = "481516234200", prod = "271828182845" }[var.environment] }
+resource "aws_iam_policy" "main" { policy = replace(file("${path.module}/policy.json"), "481516234200", local.account) }
+--- modules/app/policy.json
+"arn:aws:sqs:eu-west-1:481516234200:jobs""#;
         expect(HardcodedIdentifier, &deployed_twice(body));
     }
 

@@ -6,7 +6,7 @@ use infralint_expr::Value;
 use infralint_layout::names::{WordList, has_word, is_placeholder, tier_of, words_in};
 use infralint_module::Section;
 
-use crate::parts::parts_of;
+use crate::parts::{parts_of, referenced};
 
 /// The types that write into a table or a secret, each with its argument for the data.
 const WRITERS: [(&str, &str); 3] = [
@@ -82,6 +82,16 @@ pub(crate) fn is_named_as_replaceable(instance: &Instance) -> bool {
 pub(crate) fn is_website(evaluation: &Evaluation, bucket: &Instance) -> bool {
     !blocks(&bucket.attributes, "website").is_empty()
         || parts_of(evaluation, bucket).iter().any(|part| part.kind() == "aws_s3_bucket_website_configuration")
+        || evaluation.instances.iter().any(|other| serves_pages_from(evaluation, other, bucket))
+}
+
+/// Whether a CloudFront distribution has a home page, and the bucket as its only origin.
+fn serves_pages_from(evaluation: &Evaluation, distribution: &Instance, bucket: &Instance) -> bool {
+    let is_bucket = |host: Value| referenced(evaluation, &host).iter().any(|it| it.address == bucket.address);
+    let has_it_alone = |origins: &[Value]| matches!(origins, [only] if only.get("domain_name").is_some_and(is_bucket));
+    distribution.kind() == "aws_cloudfront_distribution"
+        && distribution.get("default_root_object").is_some()
+        && has_it_alone(&blocks(&distribution.attributes, "origin"))
 }
 
 /// Whether a folder of files or an archive is uploaded to a bucket. The blocks are read and not their instances, since

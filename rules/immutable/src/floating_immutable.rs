@@ -99,7 +99,10 @@ fn is_own_image(source: &Instance) -> bool {
     let items = |name| source.get(name).map(|list| list.items().collect::<Vec<_>>()).unwrap_or_default();
     let is_on_tag =
         |filter: &Value| filter.get("name").and_then(|it| it.to_text()).is_some_and(|it| it.starts_with("tag:"));
-    items("owners").iter().any(|owner| owner.as_str() == Some("self")) || items("filter").iter().any(is_on_tag)
+    let is_caller =
+        |symbol: &Symbol| matches!(symbol, Symbol::Instance(it) if &*it.resource.kind == "aws_caller_identity");
+    let is_own = |owner: &Value| owner.as_str() == Some("self") || owner.has_symbol(&mut |symbol| is_caller(symbol));
+    items("owners").iter().any(is_own) || items("filter").iter().any(is_on_tag)
 }
 
 fn drift_in<'a>(evaluation: &'a Evaluation, value: &Value) -> Option<Drift<'a>> {
@@ -270,6 +273,12 @@ data "aws_ami" "ours" {
   owners      = ["self"]
 }
 resource "aws_instance" "api" { ami = data.aws_ami.ours.id } # <- note
+data "aws_caller_identity" "current" {}
+data "aws_ami" "built" {
+  most_recent = true
+  owners      = [data.aws_caller_identity.current.account_id]
+}
+resource "aws_instance" "worker" { ami = data.aws_ami.built.id } # <- note
 resource "aws_instance" "search" { ami = data.aws_ami.linux.id } # <- warning
 resource "aws_instance" "nat" { ami = data.aws_ami.linux.id } # <- note
 resource "aws_sqs_queue" "jobs" { name = "jobs-${timestamp()}" } # <- warning

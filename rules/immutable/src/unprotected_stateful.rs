@@ -359,7 +359,15 @@ resource "aws_db_instance" "trial" { identifier = "shop-staging-db" } # <- note
 --- prod/main.tf
 resource "aws_s3_bucket" "www" { force_destroy = true } # <- note
 resource "aws_s3_bucket_website_configuration" "www" { bucket = aws_s3_bucket.www.id }
+resource "aws_s3_bucket" "client" { force_destroy = true } # <- note
+resource "aws_cloudfront_distribution" "client" {
+  default_root_object = "index.html"
+  origin { domain_name = aws_s3_bucket.client.bucket_regional_domain_name }
+}
 resource "aws_s3_bucket" "invoices" { force_destroy = true } # <- warning
+resource "aws_cloudfront_distribution" "invoices" {
+  origin { domain_name = aws_s3_bucket.invoices.bucket_regional_domain_name }
+}
 "#;
         expect(UnprotectedStateful, fixture);
     }
