@@ -117,6 +117,11 @@ impl Project {
         })
     }
 
+    /// The real deployments, and the stand-ins for modules that nothing here calls.
+    pub fn judged(&self) -> impl Iterator<Item = &Evaluation> {
+        self.deployed().chain(self.uncalled()).map(|evaluation| &**evaluation)
+    }
+
     /// The deployments whose evaluation panicked. They are missing from [`Self::evaluations`].
     pub fn crashes(&self) -> impl Iterator<Item = &Crash> {
         self.steps.iter().filter_map(|step| step.as_ref().err())

@@ -15,7 +15,7 @@ impl Rule for InvalidMoved {
     }
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
-        let evaluations: Vec<_> = project.deployed().chain(project.uncalled()).collect();
+        let evaluations: Vec<_> = project.judged().collect();
         let findings = evaluations.par_iter().flat_map_iter(|evaluation| {
             refusals(project, evaluation).into_iter().filter_map(|refusal| finding(refusal, evaluation))
         });

@@ -26,7 +26,7 @@ impl Rule for DependencyCycle {
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         // The deployments of one root module have one graph, whatever their inputs.
         let mut by_root: BTreeMap<_, Vec<&Evaluation>> = BTreeMap::new();
-        for evaluation in modules::evaluations(project) {
+        for evaluation in project.judged() {
             let root = evaluation.root_module().module.as_ref().map(|module| Arc::as_ptr(module).addr());
             by_root.entry((evaluation.root(), root)).or_default().push(evaluation);
         }

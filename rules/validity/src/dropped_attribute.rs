@@ -26,7 +26,7 @@ impl Rule for DroppedAttribute {
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         let mut by_call: FxHashMap<_, Vec<Finding>> = FxHashMap::default();
-        for evaluation in modules::evaluations(project) {
+        for evaluation in project.judged() {
             let graph = evaluation.graph();
             let mut findings = root_inputs(project, evaluation);
             for place in graph.modules() {

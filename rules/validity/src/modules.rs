@@ -14,15 +14,10 @@ pub(crate) struct Used<'a> {
     pub(crate) evaluations: Vec<&'a Evaluation>,
 }
 
-/// The real deployments, and the stand-ins for modules that nothing here calls.
-pub(crate) fn evaluations(project: &Project) -> impl Iterator<Item = &Evaluation> {
-    project.deployed().chain(project.uncalled()).map(|evaluation| &**evaluation)
-}
-
 /// Each module that is not a downloaded copy. That of a Terragrunt unit includes the unit's generated files.
 pub(crate) fn used(project: &Project) -> Vec<Used<'_>> {
     let (mut all, mut positions) = (Vec::new(), FxHashMap::default());
-    for evaluation in evaluations(project) {
+    for evaluation in project.judged() {
         for (_, module) in own(&evaluation.graph()) {
             let position = *positions.entry(Arc::as_ptr(module)).or_insert_with(|| {
                 all.push(Used { module: Arc::clone(module), evaluations: Vec::new() });

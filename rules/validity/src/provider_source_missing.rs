@@ -16,7 +16,7 @@ impl Rule for ProviderSourceMissing {
     }
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
-        for evaluation in modules::evaluations(project) {
+        for evaluation in project.judged() {
             let graph = evaluation.graph();
             for (place, module) in modules::own(&graph) {
                 let implied = module.summary(Implied::new);

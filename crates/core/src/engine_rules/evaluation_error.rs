@@ -94,7 +94,7 @@ fn is_sound(evaluation: &Evaluation) -> bool {
 const EXPLANATION: &str = "\
 `terraform validate` checks one folder without its inputs, so it misses a map key that only production lacks, a value \
 that fails its validation, or a reference that a refactoring left behind in a module. infralint evaluates every \
-deployment with its own inputs.
+deployment with its own inputs, and a module that nothing calls with every input unknown.
 
 It stays quiet where the refusal is not certain: under an unknown condition or `count`, in a module with a file that \
 does not parse, on a file that a build step may write, and where a root variable with a blank default may be set by CI. \
@@ -144,6 +144,43 @@ mod tests {
             "--- main.tf\noutput \"a\" { value = var.a } # <- 2 more like it\nlocals {\nb = var.b\nc = var.c\n}\n";
         assert_eq!(expect(EvaluationError, fixture)[0].related.len(), 2);
         expect(EvaluationError, &format!("{}--- variables.tf.jinja\n", fixture.replace("# <-", "#")));
+    }
+
+    #[test]
+    fn a_module_that_nothing_calls_is_judged_by_itself() {
+        let library = r#"
+--- modules/queue/main.tf
+variable "sizes" { default = {} }
+output "size" { value = var.sizes["small"] }
+output "name" { value = var.name } # <- error
+"#;
+        expect(EvaluationError, library);
+        let beside_a_root = library.replace("<- error", "<- note") + "--- prod/main.tf\nprovider \"aws\" {}\n";
+        expect(EvaluationError, &beside_a_root);
+    }
+
+    #[test]
+    fn a_stray_root_gets_notes() {
+        let fixture = r#"
+--- .gitlab-ci.yml
+apply: {script: [terraform -chdir=dev apply, terraform -chdir=prod apply]}
+--- dev/main.tf
+terraform {
+  backend "s3" {}
+}
+--- prod/main.tf
+terraform {
+  backend "s3" {}
+}
+--- trial/main.tf
+provider "aws" {}
+resource "aws_sqs_queue" "jobs" { name = var.name } # <- note
+"#;
+        expect(EvaluationError, fixture);
+        let in_use = fixture.replace("<- note", "<- error");
+        expect(EvaluationError, &in_use.replace("--- trial", "--- qa"));
+        expect(EvaluationError, &in_use.replace("apply]", "apply, terraform -chdir=trial apply]"));
+        expect(EvaluationError, &format!("{in_use}terraform {{\n  backend \"s3\" {{}}\n}}\n"));
     }
 
     #[test]

@@ -8,7 +8,7 @@ mod unused_suppression;
 use infralint_eval::{Evaluation, Project};
 use infralint_module::ProblemKind;
 
-use crate::{Context, Finding, Registry};
+use crate::{Finding, Registry};
 
 pub(crate) const SYNTAX_ERROR: &str = "syntax-error";
 pub(crate) const UNUSED_SUPPRESSION: &str = "unused-suppression";
@@ -23,13 +23,9 @@ pub(crate) fn register(registry: &mut Registry) {
 /// Every problem of one kind as a finding, with its deployment. Those in a module's text need none.
 fn problems(project: &Project, kind: ProblemKind) -> impl Iterator<Item = (Finding, Option<&Evaluation>)> {
     let in_modules = project.layout().folders.values().flat_map(|folder| &folder.module.problems).map(|it| (it, None));
-    let in_deployments = project.deployed().flat_map(|it| it.problems.iter().map(|problem| (problem, Some(&**it))));
+    let in_deployments = project.judged().flat_map(|it| it.problems.iter().map(move |problem| (problem, Some(it))));
     in_modules.chain(in_deployments).filter(move |(problem, _)| problem.kind == kind).map(|(problem, evaluation)| {
         let finding = Finding::new(problem.location.clone(), &problem.message);
         (evaluation.into_iter().fold(finding, Finding::environment), evaluation)
     })
-}
-
-fn report_problems(project: &Project, kind: ProblemKind, help: &str, context: &mut Context<'_>) {
-    problems(project, kind).for_each(|(finding, _)| context.report(finding.help(help)));
 }

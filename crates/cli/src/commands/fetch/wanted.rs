@@ -36,7 +36,7 @@ pub(super) struct Calls(BTreeMap<Location, String>);
 impl Wanted {
     /// Adds the calls of every deployment, and of the modules that none uses. Examples are not checked, so not fetched.
     pub(super) fn add(&mut self, project: &Project) {
-        for evaluation in project.deployed().chain(project.uncalled()) {
+        for evaluation in project.judged() {
             for call in &evaluation.remote_calls {
                 self.group_of(call, project, evaluation).0.insert(call.location.clone(), call.name.clone());
             }
