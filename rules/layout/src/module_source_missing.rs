@@ -6,6 +6,7 @@ use infralint_eval::{Opaque, Project};
 use infralint_module::Source;
 use infralint_scan::{Entry, Location, RepoPath};
 use infralint_terragrunt::UnitSource;
+use infralint_workflow::pipeline_settings;
 
 use crate::calls;
 
@@ -19,10 +20,12 @@ impl Rule for ModuleSourceMissing {
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         let submodules = LazyCell::new(|| submodules(project));
+        let checkouts = LazyCell::new(|| checkouts(project));
         let is_missing = |source: &RepoPath| {
             project.snapshot().entry(source) == Entry::Missing
                 && !calls::is_filled_by_tool(source)
                 && !submodules.iter().any(|submodule| source.starts_with(submodule))
+                && !checkouts.contains(highest_missing(source, project).file_name())
         };
         let templates = LazyCell::new(|| link_targets(project));
         let mut computed = Vec::new();
@@ -81,6 +84,18 @@ fn submodules(project: &Project) -> Vec<RepoPath> {
     paths.map(|(_, path)| root.join(path.trim().trim_matches('"'))).collect()
 }
 
+/// The names of the other repositories that pipelines check out.
+fn checkouts(project: &Project) -> BTreeSet<String> {
+    let settings = pipeline_settings(project.snapshot(), |key| key == "repository");
+    settings.iter().filter_map(|setting| setting.value.rsplit('/').next()).map(str::to_owned).collect()
+}
+
+/// The highest folder on the way to a missing one that is missing too.
+fn highest_missing(source: &RepoPath, project: &Project) -> RepoPath {
+    let missing = source.ancestors().take_while(|folder| project.snapshot().entry(folder) == Entry::Missing);
+    missing.last().unwrap_or_else(|| source.clone())
+}
+
 /// The files that other folders link to. Their sources start from those folders, not from where they lie.
 fn link_targets(project: &Project) -> BTreeSet<RepoPath> {
     let files = calls::folders(project).flat_map(|folder| &folder.module.files).map(|parsed| parsed.file.path());
@@ -93,11 +108,11 @@ fn finding(location: Location, source: &RepoPath, from: &RepoPath, project: &Pro
         Some(way) => format!("Did you mean `./{way}`?"),
         None => "Point `source` at the module's folder, or remove the call.".to_owned(),
     };
-    // A root that moved breaks all of its calls at once.
+    // A folder of modules that moved breaks every call into it, and a root that moved all of its own.
     let file = location.path().to_string();
     Finding::new(location, format!("there is no folder `{source}`, so `terraform init` fails"))
         .help(help)
-        .group(source.as_str())
+        .group(highest_missing(source, project).as_str())
         .group(file)
 }
 
@@ -123,7 +138,7 @@ A relative `source` breaks when either the module or its caller moves. Only the 
 it, so an environment can stay broken until its next release. A fetched package is also checked for the folder after `//`.
 
 It stays quiet on paths that git ignores, that lie in a submodule or outside the repository, or that a download fills, \
-such as `.terraform/modules` and `vendor`.";
+such as `.terraform/modules`, `vendor` and a folder named after a repository that a pipeline checks out.";
 
 const BAD: &str = r#"
 --- live/prod/main.tf
@@ -161,6 +176,17 @@ mod tests {
         let unit = |name| format!("--- {name}/terragrunt.hcl\nterraform {{ source = \"../modules//app\" }}\n");
         expect(ModuleSourceMissing, &format!("{module}{}", unit("prod")));
         expect(ModuleSourceMissing, &format!("{}{}{}", module.replace('#', "# <-"), unit("prod"), unit("dev")));
+    }
+
+    #[test]
+    fn a_missing_tree_is_one_finding_unless_a_pipeline_checks_it_out() {
+        let call =
+            |name, mark| format!("--- prod/{name}.tf\nmodule \"{name}\" {{ source = \"../kit/{name}\" }} {mark}\n");
+        let calls = [call("app", "# <- 2 more like it"), call("db", ""), call("dns", "")].concat();
+        expect(ModuleSourceMissing, &calls);
+        let pipeline =
+            "--- azure-pipelines.yml\nresources: {repositories: [repository: kit]}\nsteps: [bash: terraform apply]";
+        expect(ModuleSourceMissing, &(calls.replace("# <-", "#") + pipeline));
     }
 
     #[test]
