@@ -218,7 +218,8 @@ impl Finding {
         Self { is_certain, ..self }
     }
 
-    /// Says that it is a fault only from this release of Terraform on. It is a note if the project installs an older one.
+    /// Says that it is a fault only from this release of Terraform on. It is a note if the project installs an older one,
+    /// or is written for one.
     pub fn since(self, release: Version) -> Self {
         Self { since: Some(release), ..self }
     }

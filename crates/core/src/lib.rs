@@ -14,6 +14,7 @@ mod fixture;
 mod fold;
 mod linter;
 mod mask;
+mod old_code;
 mod registry;
 mod rule;
 mod suggest;

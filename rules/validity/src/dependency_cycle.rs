@@ -33,7 +33,7 @@ impl Rule for DependencyCycle {
         let searched: Vec<_> = by_root.into_par_iter().map(|(_, all)| (all[0].summary(Found::new), all)).collect();
         for (found, evaluations) in searched {
             for (finding, references) in &found.0 {
-                if !evaluations.iter().any(|it| references.iter().any(|at| modules::is_refused_at(project, it, at))) {
+                if !evaluations.iter().any(|it| references.iter().any(|at| modules::is_refused_at(it, at))) {
                     context.report(evaluations.iter().copied().fold(finding.clone(), Finding::environment));
                 }
             }
@@ -150,11 +150,11 @@ variable "low" {
     fn a_cycle_of_values_is_reported_once() {
         let mut registry = Registry::engine();
         crate::register(&mut registry);
-        for (folder, rule) in [("prod", "evaluation-error"), ("modules/library", "dependency-cycle")] {
+        for folder in ["prod", "modules/library"] {
             let fixture =
                 format!("--- {folder}/main.tf\nlocals {{\na = local.b\nb = local.a\n}}\nresource \"t_a\" \"x\" {{}}");
             let findings = check(&registry, &Selection::default(), &fixture);
-            assert_eq!(Vec::from_iter(findings.iter().map(|it| &*it.rule)), [rule]);
+            assert_eq!(Vec::from_iter(findings.iter().map(|it| &*it.rule)), ["evaluation-error"]);
         }
     }
 

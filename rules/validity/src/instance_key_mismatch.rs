@@ -16,7 +16,7 @@ impl Rule for InstanceKeyMismatch {
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         for used in modules::used(project) {
             let found = used.module.summary(Found::new);
-            for finding in found.0.iter().filter(|finding| !used.is_refused_at(project, &finding.location)) {
+            for finding in found.0.iter().filter(|finding| !used.is_refused_at(&finding.location)) {
                 if !used.predates(Version::new(0, 12)) {
                     context.report(used.attribute(finding.clone().since(Version::new(0, 12))));
                 }

@@ -45,8 +45,8 @@ impl Used<'_> {
     }
 
     /// Whether `evaluation-error` reports this place already.
-    pub(crate) fn is_refused_at(&self, project: &Project, location: &Location) -> bool {
-        self.evaluations.iter().any(|evaluation| is_refused_at(project, evaluation, location))
+    pub(crate) fn is_refused_at(&self, location: &Location) -> bool {
+        self.evaluations.iter().any(|evaluation| is_refused_at(evaluation, location))
     }
 
     /// Whether it only ever runs on releases of Terraform older than `version`.
@@ -55,10 +55,9 @@ impl Used<'_> {
     }
 }
 
-/// Whether `evaluation-error` reports this place already. It passes over a module that nothing here calls.
-pub(crate) fn is_refused_at(project: &Project, evaluation: &Evaluation, location: &Location) -> bool {
+/// Whether `evaluation-error` reports this place already.
+pub(crate) fn is_refused_at(evaluation: &Evaluation, location: &Location) -> bool {
     evaluation.problems.iter().any(|it| it.kind == ProblemKind::Invalid && it.location == *location)
-        && !project.layout().deployments_of(evaluation.root()).is_empty()
 }
 
 /// Whether the root's `required_version` allows only releases older than `version`.

@@ -44,7 +44,8 @@ That covers sensitive variables, a module's sensitive outputs, and attributes th
 inside a whole resource. A called module needs no such mark, so the fault shows only once the value reaches a root, or \
 once Terragrunt runs the module as one.
 
-It is a note if a version file, a Dockerfile or a workflow installs a release before 0.15, and the root allows that one.";
+It is a note if a version file, a Dockerfile or a workflow installs a release before 0.15, and the root allows that one, \
+or if the code is written for Terraform 0.11.";
 
 const BAD: &str = r#"
 --- prod/main.tf

@@ -7,7 +7,7 @@ use infralint_layout::{Tier, Workspace};
 use infralint_module::ProblemKind;
 use infralint_scan::{Location, RepoPath};
 
-use crate::{Context, Finding, Metadata, Rule, Severity};
+use crate::{Context, Finding, Metadata, Rule, Severity, old_code};
 
 pub(super) struct EvaluationError;
 
@@ -29,6 +29,7 @@ impl Rule for EvaluationError {
             let copies = finding.location.text().to_owned();
             let judged = evaluation.and_then(|it| variable_at(it, &finding.location));
             let finding = judged.into_iter().fold(finding, Finding::trail).group(folder.as_str()).group(copies);
+            let finding = if evaluation.is_some() { finding.since(old_code::NEW_LANGUAGE) } else { finding };
             let is_left_to_fill = judged.and_then(Value::as_str).is_some_and(|it| !it.is_empty() && is_placeholder(it));
             let is_certain = evaluation.is_none_or(|it| !may_be_skipped(it, &finding.location));
             let is_unused = |it: &&Evaluation| {
@@ -100,7 +101,7 @@ It stays quiet where the refusal is not certain: under an unknown condition or `
 does not parse, on a file that a build step may write, and where a root variable with a blank default may be set by CI. \
 A workspace that lacks several settings, beside one that has them all, is taken to be unused and gets only a note. \
 So is a lower one, of four or more, that fails while production and another do not. Neither holds if CI selects it. \
-A placeholder that fails its validation gets a note too.
+A placeholder that fails its validation gets a note too, and so does code that is written for Terraform 0.11.
 
 Terraform skips a `provider` block that nothing uses, so a fault there is left alone, or is a warning if a remote \
 module may use it.";
@@ -157,6 +158,23 @@ output "name" { value = var.name } # <- error
         expect(EvaluationError, library);
         let beside_a_root = library.replace("<- error", "<- note") + "--- prod/main.tf\nprovider \"aws\" {}\n";
         expect(EvaluationError, &beside_a_root);
+    }
+
+    #[test]
+    fn code_for_terraform_0_11_gets_notes() {
+        let fixture = r#"
+--- prod/main.tf
+module "app" { source = "../modules/app" }
+resource "aws_eip" "nat" { count = true } # <- note
+--- modules/app/main.tf
+variable "zones" {
+  type    = "list"
+  default = []
+}
+"#;
+        expect(EvaluationError, fixture);
+        let newer = "--- prod/versions.tf\nterraform { required_version = \">= 1.0\" }\n";
+        expect(EvaluationError, &(fixture.replace("<- note", "<- error") + newer));
     }
 
     #[test]

@@ -1,19 +1,9 @@
-use std::sync::LazyLock;
-
-use infralint_eval::Project;
+use infralint_eval::{Evaluation, Project};
 use infralint_layout::Folder;
 use infralint_module::ProblemKind;
 use infralint_scan::SourceFile;
-use regex::Regex;
 
-use crate::{Context, Finding, Metadata, Rule, Severity};
-
-/// A variable with a quoted type, or a `required_version` that stops short of 0.12.
-static SIGN_OF_0_11: LazyLock<Regex> = LazyLock::new(|| {
-    let quoted_type = r#"(?m)^\s*variable\s[^{}]*\{[^{}]*\stype\s*=\s*"(string|list|map)""#;
-    let old_release = r#"required_version\s*=\s*"((~>|=)?\s*0\.1[01]\.|[^"]*<\s*0\.12(\.0)?")"#;
-    Regex::new(&format!("{quoted_type}|{old_release}")).expect("the pattern is valid")
-});
+use crate::{Context, Finding, Metadata, Rule, Severity, old_code};
 
 pub(super) struct SyntaxError;
 
@@ -64,8 +54,10 @@ fn is_template(file: &SourceFile, project: &Project) -> bool {
 }
 
 fn is_for_0_11(file: &SourceFile, project: &Project) -> bool {
-    let files = folder_of(file, project).map_or(&[][..], |folder| &folder.module.files[..]);
-    files.iter().any(|parsed| SIGN_OF_0_11.is_match(parsed.file.text()))
+    let Some(Folder { module, .. }) = folder_of(file, project) else { return false };
+    let has_it = |it: &&Evaluation| it.modules.iter().flat_map(|it| &it.module).any(|it| it.folder == module.folder);
+    let mut users = project.judged().filter(has_it).peekable();
+    old_code::sign_in(module).is_some() || users.peek().is_some() && users.all(|it| old_code::sign_for(it).is_some())
 }
 
 /// The nearest module at or above a file.
@@ -89,8 +81,8 @@ Terraform stops at a file that does not parse. infralint goes on with the others
 rests on something being absent from that module, so one typo never looks like a mass deletion. A file that is \
 encrypted with git-crypt, SOPS or Ansible Vault gets only a note.
 
-The syntax of Terraform 0.11 is not read. Where a module's quoted types or its `required_version` show that it is \
-written for that release, all the files that do not parse make one warning.";
+The syntax of Terraform 0.11 is not read. Where a deployment's quoted types, its quotes around every reference \
+or its `required_version` show that it is written for that release, all the files that do not parse make one warning.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -144,6 +136,26 @@ terraform { required_version = ">= 0.11.14" }
 locals { "size" = 1 } # <- error
 "#;
         assert_eq!(crate::testing::expect(SyntaxError, fixture)[0].related[0].location.path().as_str(), "prod/main.tf");
+    }
+
+    #[test]
+    fn quotes_around_every_reference_show_old_code() {
+        let values = ["a", "b", "c", "d", "e"].map(|name| format!("{name} = \"${{var.{name}}}\"\n")).concat();
+        let fixture = format!("--- main.tf\nlocals {{\n{values}\"size\" = 1 # <- warning\n}}\n");
+        crate::testing::expect(SyntaxError, &fixture);
+        crate::testing::expect(SyntaxError, &(fixture.replace("warning", "error") + "locals { f = var.f }"));
+    }
+
+    #[test]
+    fn a_module_is_as_old_as_its_callers() {
+        let fixture = r#"
+--- prod/main.tf
+variable "name" { type = "string" }
+module "app" { source = "../modules/app" }
+--- modules/app/main.tf
+locals { "size" = 1 } # <- warning: this file is written for Terraform 0.11
+"#;
+        crate::testing::expect(SyntaxError, fixture);
     }
 
     #[test]

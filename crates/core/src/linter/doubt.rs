@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Linter;
 use super::pins::Pin;
 use crate::engine_rules::SYNTAX_ERROR;
-use crate::{Finding, Severity};
+use crate::{Finding, Severity, old_code};
 
 const GUESSED: &str = "This rests on a guessed deployment; `[[deployments]]` in `lint.toml` settles it.";
 const COPY: &str = "This is in a copy of other roots, and nothing here applies it.";
@@ -33,6 +33,9 @@ impl Linter {
         let copies = LazyCell::new(|| layout.unapplied_copies());
         let strays = LazyCell::new(|| layout.strays());
         let pins = LazyCell::new(|| Pin::all(project));
+        let old_roots = LazyCell::new(|| {
+            project.judged().filter_map(|it| Some((it.root(), old_code::sign_for(it)?))).collect::<FxHashMap<_, _>>()
+        });
         findings.retain_mut(|finding| {
             let Some(rule) = self.active(&finding.rule).map(|rule| rule.registered.metadata()) else { return true };
             let deployments: Vec<&Deployment> = deployments_of(finding).collect();
@@ -53,7 +56,13 @@ impl Linter {
                 deployments.iter().all(|it| strays.contains(&it.root))
                     && finding.location.path().parent().is_some_and(|folder| strays.contains(&folder))
             };
-            if let Some(pin) = finding.since.and_then(|_| older_pin(&pins, finding, project)) {
+            let sign_of_age = || {
+                let signs: Option<Vec<_>> = roots_of(finding).iter().map(|root| old_roots.get(root)).collect();
+                signs?.first().copied()
+            };
+            if let Some(file) = finding.since.and_then(|_| sign_of_age()) {
+                make_note(finding, &format!("`{file}` is written for Terraform 0.11, which may allow this."));
+            } else if let Some(pin) = finding.since.and_then(|_| older_pin(&pins, finding, project)) {
                 make_note(finding, &format!("`{}` installs Terraform {}, which allows this.", pin.file, pin.release));
             } else if may_be_note && level > Severity::Note && rests_on_copy() {
                 // A new service that kept its model's state keys looks just like a copy that nobody applies.
@@ -65,8 +74,8 @@ impl Linter {
             } else if may_be_note && level > Severity::Note && is_astray() {
                 make_note(finding, STRAY);
             } else if rule.name != SYNTAX_ERROR && rests_on(&deployments, |it| it.confidence == Confidence::Guessed) {
-                // A root may well skip a lower environment, but hardly production.
-                let is_production = deployments.iter().all(|it| it.tier() == Some(Tier::Production));
+                // A root may well skip a lower environment, but hardly its only production.
+                let is_production = deployments.iter().all(|it| is_only_production(it, layout));
                 if may_be_note && !is_production && !unavoidable.contains(&fault_of(finding)) {
                     make_note(finding, GUESSED);
                 } else {
@@ -82,11 +91,24 @@ impl Linter {
 
 /// A release from before the fault was one, with which each of the finding's roots may be run.
 fn older_pin<'a>(pins: &'a [Pin], finding: &Finding, project: &Project) -> Option<&'a Pin> {
+    let roots = roots_of(finding);
+    pins.iter().find(|pin| Some(pin.release) < finding.since && roots.iter().all(|root| pin.may_run(project, root)))
+}
+
+/// The roots that a finding concerns, or else the folder that it is in.
+fn roots_of(finding: &Finding) -> Vec<RepoPath> {
     let mut roots: Vec<_> = deployments_of(finding).map(|deployment| deployment.root.clone()).collect();
     if roots.is_empty() {
         roots.extend(finding.location.path().parent());
     }
-    pins.iter().find(|pin| Some(pin.release) < finding.since && roots.iter().all(|root| pin.may_run(project, root)))
+    roots
+}
+
+/// Whether no other production environment is deployed from its root.
+fn is_only_production(deployment: &Deployment, layout: &Layout) -> bool {
+    let mut productions =
+        layout.deployments_of(&deployment.root).iter().filter(|it| it.tier() == Some(Tier::Production));
+    deployment.tier() == Some(Tier::Production) && productions.all(|it| it.environment == deployment.environment)
 }
 
 fn make_note(finding: &mut Finding, reason: &str) {
