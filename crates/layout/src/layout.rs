@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::commands::Commands;
 use crate::deployment::{Confidence, Deployment};
 use crate::memory::Memory;
-use crate::names::{Environment, Vocabulary};
+use crate::names::{Environment, Tier, Vocabulary};
 use crate::workspace::Workspace;
 
 /// The structure of one project.
@@ -61,21 +61,25 @@ impl Layout {
         of_calls.chain(of_units).filter_map(|address| Some(address.split('?').next()?.rsplit_once("//")?.1)).collect()
     }
 
-    /// The modules that no root, unit or example leads to. A library has none, since its callers are elsewhere, and
-    /// neither has a project with a computed `source`, which may lead anywhere.
+    /// The modules that no root or unit leads to. A library has none, since its callers are elsewhere, and neither has
+    /// a project with a computed `source`, which may lead anywhere. An example counts as a use where there is no
+    /// production, since the project may then be a library with a root or two of its own.
     pub fn idle_modules(&self) -> FxHashSet<&RepoPath> {
         let mut calls = self.folders.values().flat_map(|folder| folder.module.calls.values());
         if self.deployments.iter().all(|it| it.is_example) || calls.any(|it| matches!(it.source, Source::Unknown)) {
             return FxHashSet::default();
         }
         let released = self.released_folders();
+        let has_production = self.deployments.iter().any(|it| it.tier() == Some(Tier::Production));
         let mut idle = FxHashSet::default();
         let mut callees: FxHashMap<&RepoPath, Vec<&RepoPath>> = FxHashMap::default();
         for (path, folder) in &self.folders {
             if !folder.is_root && !folder.is_example && !released.contains(path.as_str()) {
                 idle.insert(path);
             }
-            folder.callers.iter().for_each(|caller| callees.entry(caller).or_default().push(path));
+            let counts =
+                |caller: &&RepoPath| !(has_production && self.folders.get(*caller).is_some_and(|it| it.is_example));
+            folder.callers.iter().filter(counts).for_each(|caller| callees.entry(caller).or_default().push(path));
         }
         let mut pending: Vec<&RepoPath> = callees.keys().copied().filter(|caller| !idle.contains(caller)).collect();
         while let Some(caller) = pending.pop() {

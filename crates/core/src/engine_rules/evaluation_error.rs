@@ -158,6 +158,10 @@ output "name" { value = var.name } # <- error
         expect(EvaluationError, library);
         let beside_a_root = library.replace("<- error", "<- note") + "--- prod/main.tf\nprovider \"aws\" {}\n";
         expect(EvaluationError, &beside_a_root);
+        let example = "--- examples/basic/main.tf\nmodule \"queue\" { source = \"../../modules/queue\" }\n";
+        let with_example = beside_a_root + example;
+        expect(EvaluationError, &with_example);
+        expect(EvaluationError, &with_example.replace("--- prod", "--- tools").replace("<- note", "<- error"));
     }
 
     #[test]

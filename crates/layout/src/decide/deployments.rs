@@ -70,6 +70,7 @@ impl Root<'_> {
         let mut deployments: Vec<Deployment> =
             drafts.into_iter().map(|draft| self.finish(draft, is_one_of_several, listing.names_default)).collect();
         deployments.sort_by(|left, right| (&left.environment, &left.label).cmp(&(&right.environment, &right.label)));
+        deployments.dedup_by(|later, earlier| is_same_guess(earlier, later));
         number_equal_labels(&mut deployments);
         deployments
     }
@@ -243,4 +244,11 @@ fn number_equal_labels(deployments: &mut [Deployment]) {
             deployment.label = format!("{}#{count}", deployment.label).into();
         }
     }
+}
+
+/// Whether two guesses come to one deployment, as those from `prod.tfbackend` and `prod-local.tfbackend` may.
+fn is_same_guess(one: &Deployment, other: &Deployment) -> bool {
+    other.confidence == Confidence::Guessed
+        && one.state.is_some()
+        && (&one.environment, &one.state, &one.var_files) == (&other.environment, &other.state, &other.var_files)
 }

@@ -26,8 +26,8 @@ pub fn is_placeholder(text: &str) -> bool {
         matches!(pair, ["update" | "change" | "replace" | "fill" | "set" | "override", "me" | "this"])
             || matches!(pair, ["replace" | "replaced" | "overridden" | "overwritten", "with" | "by"] | ["fill", "in"])
     };
-    let is_order =
-        !text.chars().any(char::is_lowercase) && matches!(words[..], ["update" | "replace" | "insert" | "enter", ..]);
+    let is_order = !text.chars().any(char::is_lowercase)
+        && matches!(words[..], ["update" | "replace" | "insert" | "enter", ..] | [.., "to", "replace"]);
     is_order || words == ["todo"] || words.iter().any(is_marker) || words.windows(2).any(is_request)
 }
 

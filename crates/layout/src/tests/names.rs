@@ -46,7 +46,17 @@ fn environment_keys() {
 
 #[test]
 fn placeholders() {
-    for text in ["UPDATE_ME", "UPDATE_STATE_BUCKET", "<bucket>", "{{ name }}", "changeme", "your-bucket", "xxxx", ""] {
+    for text in [
+        "UPDATE_ME",
+        "UPDATE_STATE_BUCKET",
+        "KEY_TO_REPLACE",
+        "<bucket>",
+        "{{ name }}",
+        "changeme",
+        "your-bucket",
+        "xxxx",
+        "",
+    ] {
         assert!(is_placeholder(text), "{text}");
     }
     for text in ["acme-state", "update-service/terraform.tfstate", "todo-app", "a__b"] {

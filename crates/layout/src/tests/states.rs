@@ -146,3 +146,15 @@ fn of_two_roots_with_one_state_the_one_that_lacks_its_modules_is_a_copy() {
     let found = layout(&[("app/a.tf", root), ("modules/db/a.tf", ""), ("next/app/a.tf", root)]);
     assert!(found.unapplied_copies().iter().map(RepoPath::as_str).eq(["next"]));
 }
+
+#[test]
+fn guessed_backend_files_with_one_state_make_one_deployment() {
+    let root = |key: &str| ROOT.replace("\"s3\" {}", &format!("\"s3\" {{ key = \"{key}\" }}"));
+    let files = [
+        ("app/a.tf", &*root("app")),
+        ("dns/a.tf", &root("dns")),
+        ("prod.tfbackend", "bucket = \"b\""),
+        ("prod-local.tfbackend", "bucket = \"b\"\nprofile = \"prod\""),
+    ];
+    check(&[("one with a profile", &files, &["s3://b/app", "s3://b/dns"])], state);
+}
