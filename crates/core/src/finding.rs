@@ -219,7 +219,7 @@ impl Finding {
     }
 
     /// Says that it is a fault only from this release of Terraform on. It is a note if the project installs an older one,
-    /// or is written for one.
+    /// or is written for 0.11. It is at most a warning if the root's `required_version` starts at an older one.
     pub fn since(self, release: Version) -> Self {
         Self { since: Some(release), ..self }
     }

@@ -34,7 +34,8 @@ impl Rule for DuplicateKey {
         }
         for (path, readers) in readers {
             for finding in search(&project.modules().parse(&path)) {
-                context.report(readers.iter().copied().fold(finding, Finding::environment));
+                let text = finding.location.text().to_owned();
+                context.report(readers.iter().copied().fold(finding.group(text), Finding::environment));
             }
         }
     }
@@ -70,7 +71,8 @@ fn literal_key(key: &Expr) -> Option<&str> {
 
 fn finding(parsed: &Parsed, key: &str, [earlier, later]: [&(Expr, Expr); 2], is_type: bool) -> Finding {
     let at = |expr: &Expr| parsed.file.at(expr.range);
-    let is_same = at(&earlier.1).text().split_whitespace().eq(at(&later.1).text().split_whitespace());
+    let unspaced = |value: &Expr| at(value).text().split_whitespace().collect::<String>();
+    let is_same = unspaced(&earlier.1) == unspaced(&later.1);
     let (severity, effect) = match parsed.file.path().extension() {
         Some("json") => (Severity::Error, "which Terraform refuses in JSON"),
         _ if is_type => (Severity::Error, "which Terraform refuses in a type"),
@@ -117,7 +119,7 @@ resource "t_a" "x" {}
 variable "a" { type = object({ size = number, size = string }) } # <- error
 locals {
   a = { name = 1, "name" = 2 } # <- warning
-  b = { 80 = [1], "80" = [1] } # <- note
+  b = { 80 = [1], "80" = [ 1 ] } # <- note
   c = { (var.a) = 1, (var.a) = 2, Name = 3, name = { name = 4 } }
 }
 --- dev/terragrunt.hcl

@@ -83,6 +83,9 @@ impl Linter {
                 }
             } else if may_be_note && level > Severity::Note && is_idle() {
                 make_note(finding, IDLE);
+            } else if finding.since.is_some() && roots_of(finding).iter().all(|it| asks_for_older(it, finding, project))
+            {
+                finding.own_severity = Some(level.min(Severity::Warning));
             }
             true
         });
@@ -93,6 +96,13 @@ impl Linter {
 fn older_pin<'a>(pins: &'a [Pin], finding: &Finding, project: &Project) -> Option<&'a Pin> {
     let roots = roots_of(finding);
     pins.iter().find(|pin| Some(pin.release) < finding.since && roots.iter().all(|root| pin.may_run(project, root)))
+}
+
+/// Whether a root's `required_version` starts at a release from before the fault was one, on which it may still run.
+fn asks_for_older(root: &RepoPath, finding: &Finding, project: &Project) -> bool {
+    let module = project.modules().load(root);
+    let lowest = module.required_versions.iter().filter_map(|(constraint, _)| constraint.lowest()).max();
+    lowest.is_some() && lowest < finding.since
 }
 
 /// The roots that a finding concerns, or else the folder that it is in.
