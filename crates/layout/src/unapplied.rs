@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::deployment::{Confidence, Deployment};
 use crate::evidence::calls;
 use crate::layout::Layout;
+use crate::names::Tier;
 
 /// A state with more owners than this is shared by mistake or by a placeholder.
 const MOST_OWNERS: usize = 8;
@@ -41,18 +42,17 @@ impl Layout {
         copies
     }
 
-    /// The roots that have no environment, no remote state and no command, in a project where most roots have a remote
-    /// state and a job. Such a root is an experiment, or was left behind.
+    /// The roots with no remote state and no command, in a project that keeps production's state remotely. Such a
+    /// root may be an experiment, or left behind. One of production or for all environments is taken to be in use.
     pub fn strays(&self) -> BTreeSet<&RepoPath> {
         let is_remote = |it: &Deployment| it.backend.as_ref().is_some_and(|backend| &*backend.kind != "local");
         let deployed = || self.deployments.iter().filter(|it| !it.is_example);
-        let in_use = deployed().filter(|it| is_remote(it) && it.confidence == Confidence::Run).count();
-        if in_use * 2 <= deployed().count() {
+        if !deployed().any(|it| it.tier() == Some(Tier::Production) && is_remote(it)) {
             return BTreeSet::new();
         }
         let is_stray = |it: &Deployment| {
             it.confidence == Confidence::Inferred
-                && it.environment.is_none()
+                && !matches!(it.tier(), Some(Tier::Production | Tier::Shared))
                 && it.commands.0.is_empty()
                 && !(is_remote(it) || it.is_legacy)
         };

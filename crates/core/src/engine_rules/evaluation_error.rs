@@ -201,6 +201,9 @@ resource "aws_sqs_queue" "jobs" { name = var.name } # <- note
         expect(EvaluationError, fixture);
         let in_use = fixture.replace("<- note", "<- error");
         expect(EvaluationError, &in_use.replace("--- trial", "--- qa"));
+        let heap = "locals {\na = var.a\nb = var.b\nc = var.c\nd = var.d\n}\n";
+        expect(EvaluationError, &(fixture.replace("--- trial", "--- qa") + heap));
+        expect(EvaluationError, &(in_use.replace("--- trial", "--- prod-eu") + heap));
         expect(EvaluationError, &in_use.replace("apply]", "apply, terraform -chdir=trial apply]"));
         expect(EvaluationError, &format!("{in_use}terraform {{\n  backend \"s3\" {{}}\n}}\n"));
     }

@@ -1,6 +1,7 @@
 //! What the engine holds back, so that no rule has to remember to.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use infralint_eval::Project;
@@ -15,8 +16,11 @@ use crate::{Finding, Severity, old_code};
 
 const GUESSED: &str = "This rests on a guessed deployment; `[[deployments]]` in `lint.toml` settles it.";
 const COPY: &str = "This is in a copy of other roots, and nothing here applies it.";
-const STRAY: &str = "This root has no environment and no remote state, and nothing here applies it.";
+const STRAY: &str = "This root has no remote state, and nothing here applies it.";
 const IDLE: &str = "No root here uses this module.";
+
+/// An environment's stray root with findings at so many places is no longer kept up.
+const HEAP: usize = 5;
 
 /// A rule's name and a place at which it reports.
 type Fault = (Arc<str>, Location);
@@ -31,7 +35,7 @@ impl Linter {
         let unavoidable = unavoidable_faults(findings, layout);
         let idle = LazyCell::new(|| layout.idle_modules());
         let copies = LazyCell::new(|| layout.unapplied_copies());
-        let strays = LazyCell::new(|| layout.strays());
+        let abandoned = abandoned_roots(findings, layout);
         let pins = LazyCell::new(|| Pin::all(project));
         let old_roots = LazyCell::new(|| {
             project.judged().filter_map(|it| Some((it.root(), old_code::sign_for(it)?))).collect::<FxHashMap<_, _>>()
@@ -46,16 +50,13 @@ impl Linter {
             // A change must not pass a gate for want of evidence, and a rule that was asked for is wanted everywhere.
             let may_be_note = !(finding.is_about_change || rule.is_about_text || rule.is_opt_in);
             let is_idle = || {
-                deployments.iter().all(|it| layout.deployments_of(&it.root).is_empty())
+                deployments.iter().all(|it| it.is_example || layout.deployments_of(&it.root).is_empty())
                     && finding.location.path().parent().is_some_and(|folder| idle.contains(&folder))
             };
             let is_in_copy = |path: &RepoPath| copies.iter().any(|copy| path.starts_with(copy));
             let rests_on_copy =
                 || is_in_copy(finding.location.path()) || rests_on(&deployments, |it| is_in_copy(&it.root));
-            let is_astray = || {
-                deployments.iter().all(|it| strays.contains(&it.root))
-                    && finding.location.path().parent().is_some_and(|folder| strays.contains(&folder))
-            };
+            let is_astray = || roots_of(finding).iter().all(|root| abandoned.contains(root));
             let sign_of_age = || {
                 let signs: Option<Vec<_>> = roots_of(finding).iter().map(|root| old_roots.get(root)).collect();
                 signs?.first().copied()
@@ -71,7 +72,7 @@ impl Linter {
                 } else {
                     make_note(finding, COPY);
                 }
-            } else if may_be_note && level > Severity::Note && is_astray() {
+            } else if may_be_note && level == Severity::Error && is_astray() {
                 make_note(finding, STRAY);
             } else if rule.name != SYNTAX_ERROR && rests_on(&deployments, |it| it.confidence == Confidence::Guessed) {
                 // A root may well skip a lower environment, but hardly its only production.
@@ -103,6 +104,20 @@ fn asks_for_older(root: &RepoPath, finding: &Finding, project: &Project) -> bool
     let module = project.modules().load(root);
     let lowest = module.required_versions.iter().filter_map(|(constraint, _)| constraint.lowest()).max();
     lowest.is_some() && lowest < finding.since
+}
+
+/// The stray roots that have no environment, or else a heap of faults of their own.
+fn abandoned_roots(findings: &[Finding], layout: &Layout) -> BTreeSet<RepoPath> {
+    let strays = layout.strays();
+    let mut faults: FxHashMap<&RepoPath, FxHashSet<Fault>> = FxHashMap::default();
+    for finding in findings {
+        if let Some(root) = finding.location.path().parent().and_then(|folder| strays.get(&folder)) {
+            faults.entry(root).or_default().insert(fault_of(finding));
+        }
+    }
+    let is_unnamed = |root: &RepoPath| layout.deployments_of(root).iter().all(|it| it.environment.is_none());
+    let has_heap = |root: &RepoPath| faults.get(root).is_some_and(|faults| faults.len() >= HEAP);
+    strays.iter().copied().filter(|root| is_unnamed(root) || has_heap(root)).cloned().collect()
 }
 
 /// The roots that a finding concerns, or else the folder that it is in.
