@@ -74,6 +74,15 @@ fn a_finding_stays_old_when_its_block_file_and_root_move() {
 }
 
 #[test]
+fn a_fault_that_a_change_puts_into_unused_code_keeps_its_level() {
+    let project = production(&guarded("mysql"));
+    project.write("dns/main.tf", "provider \"aws\" {}\nresource \"aws_route53_zone\" \"main\" { name = var.zone }\n");
+    project.write("modules/queue/main.tf", "variable \"name\" {}\noutput \"name\" { value = var.nmae }\n");
+    project.run(&["check", "--select=evaluation-error"]).exits(0).prints("2 notes");
+    project.run(&["review", "--select=evaluation-error"]).exits(1).prints("2 errors");
+}
+
+#[test]
 fn a_rename_without_a_move_brings_only_that_fault() {
     let project = production(&unguarded("orders"));
     project.write("prod/main.tf", database("main", "orders", "postgres", ""));

@@ -67,6 +67,8 @@ pub struct Finding {
     pub(crate) is_certain: bool,
     /// The first release of Terraform in which it is a fault.
     pub(crate) since: Option<Version>,
+    /// The level that it would have, if it was lowered because its code seems not to be in use.
+    pub(crate) level_in_use: Option<Severity>,
     pub(crate) subject: String,
     pub(crate) groups: Vec<String>,
     /// Where it happens. The engine gives each finding at least one.
@@ -123,6 +125,7 @@ impl Finding {
             own_severity: None,
             is_certain: true,
             since: None,
+            level_in_use: None,
             subject: String::new(),
             groups: Vec::new(),
             occurrences: Vec::new(),

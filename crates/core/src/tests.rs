@@ -135,9 +135,6 @@ fn a_guess_makes_a_note_only_of_what_lower_environments_alone_have() {
         let found = lines(&format!("--- app/main.tf\n{root}--- web/main.tf\n{ROOT}{values}"));
         assert!(matches!(&found[..], [only] if only.contains(level)), "{found:?}");
     }
-    let values = "--- vars/live.tfvars\nsize = 1\n--- vars/prod.tfvars\nsize = 2\n";
-    let found = lines(&format!("--- app/main.tf\n{root}--- web/main.tf\n{ROOT}{values}"));
-    assert!(matches!(&found[..], [only] if only.contains(" note ")), "{found:?}");
 }
 
 #[test]

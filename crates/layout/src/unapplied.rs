@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::deployment::{Confidence, Deployment};
 use crate::evidence::calls;
 use crate::layout::Layout;
-use crate::names::Tier;
+use crate::names::{Tier, WordList, has_word};
 
 /// A state with more owners than this is shared by mistake or by a placeholder.
 const MOST_OWNERS: usize = 8;
@@ -43,7 +43,8 @@ impl Layout {
     }
 
     /// The roots with no remote state and no command, in a project that keeps production's state remotely. Such a
-    /// root may be an experiment, or left behind. One of production or for all environments is taken to be in use.
+    /// root may be an experiment, or left behind. One of production, for all environments or for the states'
+    /// store is taken to be in use.
     pub fn strays(&self) -> BTreeSet<&RepoPath> {
         let is_remote = |it: &Deployment| it.backend.as_ref().is_some_and(|backend| &*backend.kind != "local");
         let deployed = || self.deployments.iter().filter(|it| !it.is_example);
@@ -53,6 +54,7 @@ impl Layout {
         let is_stray = |it: &Deployment| {
             it.confidence == Confidence::Inferred
                 && !matches!(it.tier(), Some(Tier::Production | Tier::Shared))
+                && !has_word(it.root.file_name(), WordList::STATE_STORE)
                 && it.commands.0.is_empty()
                 && !(is_remote(it) || it.is_legacy)
         };

@@ -107,7 +107,7 @@ fn identifiers(literal: &Fixed<'_>, ids: &Ids) -> Vec<Identifier> {
             _ => return None,
         };
         let location = literal.location.file.at(Range::new(start + found.start, start + found.end));
-        // What `replace` takes out is among a text's sources, and is still there where it is replaced by itself.
+        // A template may hold dev's id for `replace` to change. Then only dev's value still has it.
         literal.uses.iter().all(|used| used.text.contains(id)).then_some(Identifier { location, noun, is_account })
     };
     ids.pattern.find_in(source).filter_map(identifier).collect()

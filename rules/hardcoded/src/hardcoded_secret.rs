@@ -2,7 +2,7 @@ use infralint_catalog::{Purpose, markers};
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use infralint_eval::{Evaluation, Project};
 use infralint_expr::{HopKind, Value};
-use infralint_layout::names::{WordList, has_word, words_in};
+use infralint_layout::names::{WordList, has_word, tier_of, words_in};
 use infralint_module::is_module_file;
 use infralint_scan::{Location, Range};
 use infralint_secret::{is_secret_name, looks_generated, secrets_in};
@@ -98,7 +98,7 @@ impl Search<'_, '_> {
     /// Whether the name of a vault's entry, or else its label, says that it holds an id, a host or the like.
     fn stores_a_setting(&self) -> bool {
         let name = self.consumer.arguments.get("name").and_then(|name| name.to_text());
-        let last = words_in(name.as_deref().unwrap_or(self.label())).next_back();
+        let last = words_in(name.as_deref().unwrap_or(self.label())).rfind(|word| tier_of(word).is_none());
         last.is_some_and(|word| WordList::PUBLIC_DETAIL.has(&word))
     }
 
@@ -405,7 +405,7 @@ resource "aws_lambda_function" "main" {
 --- main.tf
 resource "azurerm_key_vault_secret" "client_id" { value = "q8Zr4TmW2vLx9KpB7nYc3HdF" }
 resource "azurerm_key_vault_secret" "entry" {
-  name  = "tenant-id"
+  name  = "tenant-id-prod"
   value = "m5Tq8ZrW2vXk9LpC7nYb3HdJ"
 }
 resource "azurerm_key_vault_secret" "storage_account" {

@@ -90,7 +90,7 @@ fn serves_pages_from(evaluation: &Evaluation, distribution: &Instance, bucket: &
     let is_bucket = |host: Value| referenced(evaluation, &host).iter().any(|it| it.address == bucket.address);
     let has_it_alone = |origins: &[Value]| matches!(origins, [only] if only.get("domain_name").is_some_and(is_bucket));
     distribution.kind() == "aws_cloudfront_distribution"
-        && distribution.get("default_root_object").is_some()
+        && distribution.get("default_root_object").is_some_and(|page| page.as_str() != Some(""))
         && has_it_alone(&blocks(&distribution.attributes, "origin"))
 }
 

@@ -366,6 +366,7 @@ resource "aws_cloudfront_distribution" "client" {
 }
 resource "aws_s3_bucket" "invoices" { force_destroy = true } # <- warning
 resource "aws_cloudfront_distribution" "invoices" {
+  default_root_object = ""
   origin { domain_name = aws_s3_bucket.invoices.bucket_regional_domain_name }
 }
 "#;

@@ -84,10 +84,9 @@ fn submodules(project: &Project) -> Vec<RepoPath> {
     paths.map(|(_, path)| root.join(path.trim().trim_matches('"'))).collect()
 }
 
-/// The names of the other repositories that pipelines check out.
+/// The names of the other repositories that the `checkout` steps of Azure Pipelines bring.
 fn checkouts(project: &Project) -> BTreeSet<String> {
-    let settings = pipeline_settings(project.snapshot(), |key| key == "repository");
-    settings.iter().filter_map(|setting| setting.value.rsplit('/').next()).map(str::to_owned).collect()
+    pipeline_settings(project.snapshot(), |key| key == "checkout").into_iter().map(|it| it.value).collect()
 }
 
 /// The highest folder on the way to a missing one that is missing too.
@@ -138,7 +137,7 @@ A relative `source` breaks when either the module or its caller moves. Only the 
 it, so an environment can stay broken until its next release. A fetched package is also checked for the folder after `//`.
 
 It stays quiet on paths that git ignores, that lie in a submodule or outside the repository, or that a download fills, \
-such as `.terraform/modules`, `vendor` and a folder named after a repository that a pipeline checks out.";
+such as `.terraform/modules`, `vendor` and a folder named after a repository that Azure Pipelines checks out.";
 
 const BAD: &str = r#"
 --- live/prod/main.tf
@@ -184,9 +183,9 @@ mod tests {
             |name, mark| format!("--- prod/{name}.tf\nmodule \"{name}\" {{ source = \"../kit/{name}\" }} {mark}\n");
         let calls = [call("app", "# <- 2 more like it"), call("db", ""), call("dns", "")].concat();
         expect(ModuleSourceMissing, &calls);
-        let pipeline =
-            "--- azure-pipelines.yml\nresources: {repositories: [repository: kit]}\nsteps: [bash: terraform apply]";
+        let pipeline = "--- azure-pipelines.yml\nsteps: [checkout: kit, bash: terraform apply]";
         expect(ModuleSourceMissing, &(calls.replace("# <-", "#") + pipeline));
+        expect(ModuleSourceMissing, &(calls + &pipeline.replace("checkout", "repository")));
     }
 
     #[test]

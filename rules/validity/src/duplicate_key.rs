@@ -69,10 +69,15 @@ fn literal_key(key: &Expr) -> Option<&str> {
     }
 }
 
+/// Code without the spaces that lie outside its quotes.
+fn unspaced(code: &str) -> String {
+    let stretches = code.split_inclusive('"').zip([false, true].into_iter().cycle());
+    stretches.flat_map(|(text, is_quoted)| text.chars().filter(move |it| is_quoted || !it.is_whitespace())).collect()
+}
+
 fn finding(parsed: &Parsed, key: &str, [earlier, later]: [&(Expr, Expr); 2], is_type: bool) -> Finding {
     let at = |expr: &Expr| parsed.file.at(expr.range);
-    let unspaced = |value: &Expr| at(value).text().split_whitespace().collect::<String>();
-    let is_same = unspaced(&earlier.1) == unspaced(&later.1);
+    let is_same = unspaced(at(&earlier.1).text()) == unspaced(at(&later.1).text());
     let (severity, effect) = match parsed.file.path().extension() {
         Some("json") => (Severity::Error, "which Terraform refuses in JSON"),
         _ if is_type => (Severity::Error, "which Terraform refuses in a type"),
@@ -120,6 +125,7 @@ variable "a" { type = object({ size = number, size = string }) } # <- error
 locals {
   a = { name = 1, "name" = 2 } # <- warning
   b = { 80 = [1], "80" = [ 1 ] } # <- note
+  d = { run = "rm a b", run = "rm ab" } # <- warning
   c = { (var.a) = 1, (var.a) = 2, Name = 3, name = { name = 4 } }
 }
 --- dev/terragrunt.hcl

@@ -45,7 +45,8 @@ inside a whole resource. A called module needs no such mark, so the fault shows 
 once Terragrunt runs the module as one.
 
 It is a note if a version file, a Dockerfile or a workflow installs a release before 0.15, and the root allows that one, \
-or if the code is written for Terraform 0.11. It is a warning if the root's `required_version` starts before 0.15.";
+or if the code is written for Terraform 0.11. It is a warning if the root's `required_version` starts before 0.15 \
+and nothing installs a later one.";
 
 const BAD: &str = r#"
 --- prod/main.tf
@@ -103,6 +104,7 @@ mod tests {
             ("--- ci/Dockerfile\nFROM hashicorp/terraform:0.14.11\n", "note"),
             ("--- .tool-versions\nterraform 1.9.0\ntflint 0.12.1\n", "error"),
             (&newer.replace("1.0", "0.14"), "warning"),
+            (&format!("--- .terraform-version\n1.9.0\n{}", newer.replace("1.0", "0.14")), "error"),
             ("--- other/.terraform-version\n0.13.7\n", "error"),
             (&format!("--- .terraform-version\n0.13.7\n{newer}"), "error"),
         ] {

@@ -9,6 +9,8 @@ use infralint_scan::{Location, RepoPath};
 
 use crate::{Context, Finding, Metadata, Rule, Severity, old_code};
 
+const FRAGMENT: &str = "Declare it, unless these files are there to be copied into a root.";
+
 pub(super) struct EvaluationError;
 
 impl Rule for EvaluationError {
@@ -23,13 +25,19 @@ impl Rule for EvaluationError {
         for (finding, evaluation) in super::problems(project, ProblemKind::Invalid) {
             let folder = finding.location.path().parent().unwrap_or_else(RepoPath::top);
             let is_incomplete = project.layout().folders.get(&folder).is_some_and(|folder| folder.is_incomplete);
-            if is_incomplete && finding.message.contains("is not declared") {
+            let is_undeclared = finding.message.contains("is not declared");
+            if is_incomplete && is_undeclared {
+                continue;
+            }
+            if is_undeclared && evaluation.is_some_and(|it| may_be_fragment(it, project)) {
+                context.report(finding.severity(Severity::Note).help(FRAGMENT).group(folder.as_str()));
                 continue;
             }
             let copies = finding.location.text().to_owned();
             let judged = evaluation.and_then(|it| variable_at(it, &finding.location));
             let finding = judged.into_iter().fold(finding, Finding::trail).group(folder.as_str()).group(copies);
-            let finding = if evaluation.is_some() { finding.since(old_code::NEW_LANGUAGE) } else { finding };
+            let finding =
+                if evaluation.is_some() && !is_undeclared { finding.since(old_code::NEW_LANGUAGE) } else { finding };
             let is_left_to_fill = judged.and_then(Value::as_str).is_some_and(|it| !it.is_empty() && is_placeholder(it));
             let is_certain = evaluation.is_none_or(|it| !may_be_skipped(it, &finding.location));
             let is_unused = |it: &&Evaluation| {
@@ -45,6 +53,12 @@ impl Rule for EvaluationError {
             });
         }
     }
+}
+
+/// Whether it stands in for a folder that nothing calls and that declares no variable, as a module for callers would.
+fn may_be_fragment(evaluation: &Evaluation, project: &Project) -> bool {
+    project.layout().folders.get(evaluation.root()).is_some_and(|it| !it.is_root && it.module.variables.is_empty())
+        && evaluation.deployment.unit.is_none()
 }
 
 /// The value of the variable whose block holds `location`, as it does a validation.
@@ -101,7 +115,8 @@ It stays quiet where the refusal is not certain: under an unknown condition or `
 does not parse, on a file that a build step may write, and where a root variable with a blank default may be set by CI. \
 A workspace that lacks several settings, beside one that has them all, is taken to be unused and gets only a note. \
 So is a lower one, of four or more, that fails while production and another do not. Neither holds if CI selects it. \
-A placeholder that fails its validation gets a note too, and so does code that is written for Terraform 0.11.
+A placeholder that fails its validation gets a note too, and so does a value that Terraform 0.11 may accept, in code \
+that is written for it.
 
 Terraform skips a `provider` block that nothing uses, so a fault there is left alone, or is a warning if a remote \
 module may use it.";
@@ -156,6 +171,7 @@ output "size" { value = var.sizes["small"] }
 output "name" { value = var.name } # <- error
 "#;
         expect(EvaluationError, library);
+        expect(EvaluationError, "--- common/locals.tf\nlocals { name = var.name } # <- note\n");
         let beside_a_root = library.replace("<- error", "<- note") + "--- prod/main.tf\nprovider \"aws\" {}\n";
         expect(EvaluationError, &beside_a_root);
         let example = "--- examples/basic/main.tf\nmodule \"queue\" { source = \"../../modules/queue\" }\n";
@@ -178,7 +194,10 @@ variable "zones" {
 "#;
         expect(EvaluationError, fixture);
         let newer = "--- prod/versions.tf\nterraform { required_version = \">= 1.0\" }\n";
-        expect(EvaluationError, &(fixture.replace("<- note", "<- error") + newer));
+        for newer in [newer, "--- .terraform-version\n1.9.0\n", "output \"zones\" {\nvalue = var.zones\n}\n"] {
+            expect(EvaluationError, &(fixture.replace("<- note", "<- error") + newer));
+        }
+        expect(EvaluationError, &format!("{fixture}output \"name\" {{ value = \"${{var.name}}\" }} # <- error\n"));
     }
 
     #[test]

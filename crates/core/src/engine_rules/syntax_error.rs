@@ -57,7 +57,10 @@ fn is_for_0_11(file: &SourceFile, project: &Project) -> bool {
     let Some(Folder { module, .. }) = folder_of(file, project) else { return false };
     let has_it = |it: &&Evaluation| it.modules.iter().flat_map(|it| &it.module).any(|it| it.folder == module.folder);
     let mut users = project.judged().filter(has_it).peekable();
-    old_code::sign_in(module).is_some() || users.peek().is_some() && users.all(|it| old_code::sign_for(it).is_some())
+    match users.peek() {
+        Some(_) => users.all(|it| old_code::sign_for(it).is_some()),
+        None => old_code::sign_in([&**module]).is_some(),
+    }
 }
 
 /// The nearest module at or above a file.
@@ -143,7 +146,7 @@ locals { "size" = 1 } # <- error
         let values = ["a", "b", "c", "d", "e"].map(|name| format!("{name} = \"${{var.{name}}}\"\n")).concat();
         let fixture = format!("--- main.tf\nlocals {{\n{values}\"size\" = 1 # <- warning\n}}\n");
         crate::testing::expect(SyntaxError, &fixture);
-        crate::testing::expect(SyntaxError, &(fixture.replace("warning", "error") + "locals { f = var.f }"));
+        crate::testing::expect(SyntaxError, &(fixture.replace("warning", "error") + "locals {\nf = var.f\n}"));
     }
 
     #[test]

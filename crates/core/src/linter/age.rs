@@ -67,6 +67,13 @@ impl Linter {
         });
         let unmatched: FxHashSet<usize> = without_matches(new, old).iter().map(|case| case.index).collect();
         findings.iter_mut().zip(0..).for_each(|(finding, index)| finding.is_old = !unmatched.contains(&index));
+        // Code that a change puts a fault into is being worked on, however unused it seems.
+        for finding in findings.iter_mut().filter(|finding| !finding.is_old && finding.level_in_use.is_some()) {
+            let in_use = Finding { own_severity: finding.level_in_use, ..finding.clone() };
+            if let Some(settled) = self.settle(in_use).filter(|_| !is_untouched(finding)) {
+                *finding = settled;
+            }
+        }
         for finding in findings.iter_mut().filter(|finding| !finding.is_old && self.only_foresees(finding)) {
             finding.severity = Severity::Note;
         }

@@ -10,16 +10,16 @@ use infralint_scan::{Location, RepoPath};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Linter;
-use super::pins::Pin;
+use super::releases::Releases;
 use crate::engine_rules::SYNTAX_ERROR;
-use crate::{Finding, Severity, old_code};
+use crate::{Finding, Severity};
 
 const GUESSED: &str = "This rests on a guessed deployment; `[[deployments]]` in `lint.toml` settles it.";
 const COPY: &str = "This is in a copy of other roots, and nothing here applies it.";
-const STRAY: &str = "This root has no remote state, and nothing here applies it.";
+const STRAY: &str = "This root has no remote state, and no job or script was found to apply it.";
 const IDLE: &str = "No root here uses this module.";
 
-/// An environment's stray root with findings at so many places is no longer kept up.
+/// An environment's stray root with errors at so many places is no longer kept up.
 const HEAP: usize = 5;
 
 /// A rule's name and a place at which it reports.
@@ -35,11 +35,12 @@ impl Linter {
         let unavoidable = unavoidable_faults(findings, layout);
         let idle = LazyCell::new(|| layout.idle_modules());
         let copies = LazyCell::new(|| layout.unapplied_copies());
-        let abandoned = abandoned_roots(findings, layout);
-        let pins = LazyCell::new(|| Pin::all(project));
-        let old_roots = LazyCell::new(|| {
-            project.judged().filter_map(|it| Some((it.root(), old_code::sign_for(it)?))).collect::<FxHashMap<_, _>>()
-        });
+        let is_error = |finding: &&Finding| {
+            let rule = self.active(&finding.rule).map(|rule| rule.registered.metadata().severity);
+            finding.own_severity.or(rule) == Some(Severity::Error)
+        };
+        let abandoned = abandoned_roots(findings.iter().filter(is_error), layout);
+        let releases = LazyCell::new(|| Releases::of(project));
         findings.retain_mut(|finding| {
             let Some(rule) = self.active(&finding.rule).map(|rule| rule.registered.metadata()) else { return true };
             let deployments: Vec<&Deployment> = deployments_of(finding).collect();
@@ -57,35 +58,33 @@ impl Linter {
             let rests_on_copy =
                 || is_in_copy(finding.location.path()) || rests_on(&deployments, |it| is_in_copy(&it.root));
             let is_astray = || roots_of(finding).iter().all(|root| abandoned.contains(root));
-            let sign_of_age = || {
-                let signs: Option<Vec<_>> = roots_of(finding).iter().map(|root| old_roots.get(root)).collect();
-                signs?.first().copied()
-            };
-            if let Some(file) = finding.since.and_then(|_| sign_of_age()) {
-                make_note(finding, &format!("`{file}` is written for Terraform 0.11, which may allow this."));
-            } else if let Some(pin) = finding.since.and_then(|_| older_pin(&pins, finding, project)) {
-                make_note(finding, &format!("`{}` installs Terraform {}, which allows this.", pin.file, pin.release));
-            } else if may_be_note && level > Severity::Note && rests_on_copy() {
+            let excuse = finding.since.and_then(|since| releases.excuse(&roots_of(finding), since));
+            let level = excuse.as_ref().map_or(level, |(highest, _)| level.min(*highest));
+            let unused = if !may_be_note || level == Severity::Note {
+                None
+            } else if rests_on_copy() {
                 // A new service that kept its model's state keys looks just like a copy that nobody applies.
-                if share_a_state(&deployments) && deployments.iter().all(|it| !incomplete.contains(&it.id())) {
-                    finding.own_severity = Some(level.min(Severity::Warning));
-                } else {
-                    make_note(finding, COPY);
-                }
-            } else if may_be_note && level == Severity::Error && is_astray() {
-                make_note(finding, STRAY);
-            } else if rule.name != SYNTAX_ERROR && rests_on(&deployments, |it| it.confidence == Confidence::Guessed) {
-                // A root may well skip a lower environment, but hardly its only production.
-                let is_production = deployments.iter().all(|it| is_only_production(it, layout));
-                if may_be_note && !is_production && !unavoidable.contains(&fault_of(finding)) {
-                    make_note(finding, GUESSED);
-                } else {
-                    finding.own_severity = Some(level.min(Severity::Warning));
-                }
-            } else if may_be_note && level > Severity::Note && is_idle() {
-                make_note(finding, IDLE);
-            } else if finding.since.is_some() && roots_of(finding).iter().all(|it| asks_for_older(it, finding, project))
-            {
+                let may_be_new =
+                    share_a_state(&deployments) && deployments.iter().all(|it| !incomplete.contains(&it.id()));
+                Some((if may_be_new { Severity::Warning } else { Severity::Note }, COPY))
+            } else if level == Severity::Error && is_astray() {
+                Some((Severity::Note, STRAY))
+            } else {
+                is_idle().then_some((Severity::Note, IDLE))
+            };
+            let is_guessed =
+                rule.name != SYNTAX_ERROR && rests_on(&deployments, |it| it.confidence == Confidence::Guessed);
+            // A root may well skip a lower environment, but hardly production.
+            let is_production = deployments.iter().all(|it| it.tier() == Some(Tier::Production));
+            if let Some((_, reason)) = &excuse {
+                lower(finding, level, reason);
+            }
+            if let Some((highest, reason)) = unused {
+                finding.level_in_use = Some(level).filter(|_| !is_guessed);
+                lower(finding, highest, reason);
+            } else if is_guessed && may_be_note && !is_production && !unavoidable.contains(&fault_of(finding)) {
+                lower(finding, Severity::Note, GUESSED);
+            } else if is_guessed {
                 finding.own_severity = Some(level.min(Severity::Warning));
             }
             true
@@ -93,24 +92,11 @@ impl Linter {
     }
 }
 
-/// A release from before the fault was one, with which each of the finding's roots may be run.
-fn older_pin<'a>(pins: &'a [Pin], finding: &Finding, project: &Project) -> Option<&'a Pin> {
-    let roots = roots_of(finding);
-    pins.iter().find(|pin| Some(pin.release) < finding.since && roots.iter().all(|root| pin.may_run(project, root)))
-}
-
-/// Whether a root's `required_version` starts at a release from before the fault was one, on which it may still run.
-fn asks_for_older(root: &RepoPath, finding: &Finding, project: &Project) -> bool {
-    let module = project.modules().load(root);
-    let lowest = module.required_versions.iter().filter_map(|(constraint, _)| constraint.lowest()).max();
-    lowest.is_some() && lowest < finding.since
-}
-
-/// The stray roots that have no environment, or else a heap of faults of their own.
-fn abandoned_roots(findings: &[Finding], layout: &Layout) -> BTreeSet<RepoPath> {
+/// The stray roots that have no environment, or else a heap of errors of their own.
+fn abandoned_roots<'a>(errors: impl Iterator<Item = &'a Finding>, layout: &Layout) -> BTreeSet<RepoPath> {
     let strays = layout.strays();
     let mut faults: FxHashMap<&RepoPath, FxHashSet<Fault>> = FxHashMap::default();
-    for finding in findings {
+    for finding in errors {
         if let Some(root) = finding.location.path().parent().and_then(|folder| strays.get(&folder)) {
             faults.entry(root).or_default().insert(fault_of(finding));
         }
@@ -129,15 +115,8 @@ fn roots_of(finding: &Finding) -> Vec<RepoPath> {
     roots
 }
 
-/// Whether no other production environment is deployed from its root.
-fn is_only_production(deployment: &Deployment, layout: &Layout) -> bool {
-    let mut productions =
-        layout.deployments_of(&deployment.root).iter().filter(|it| it.tier() == Some(Tier::Production));
-    deployment.tier() == Some(Tier::Production) && productions.all(|it| it.environment == deployment.environment)
-}
-
-fn make_note(finding: &mut Finding, reason: &str) {
-    finding.own_severity = Some(Severity::Note);
+fn lower(finding: &mut Finding, level: Severity, reason: &str) {
+    finding.own_severity = Some(level);
     finding.help = format!("{reason} {}", finding.help);
 }
 

@@ -5,6 +5,7 @@ mod approve;
 mod doubt;
 mod fix;
 mod pins;
+mod releases;
 mod relocate;
 mod run;
 mod suppress;

@@ -4,6 +4,7 @@ use infralint_workflow::Run;
 
 use super::deployments::Root;
 use super::draft::Draft;
+use crate::deployment::Confidence;
 use crate::evidence::{choices, survey, var_files};
 use crate::names::{self, Environment};
 use crate::workspace::Workspace;
@@ -25,7 +26,8 @@ pub(super) fn offered(root: &Root) -> Vec<Draft> {
         found = allowed.map(|name| (Environment::named(&name.to_lowercase()), reason.to_owned())).collect();
     }
     if found.len() < 2 && takes_environment(root) {
-        found = named_by_pipelines(root).collect();
+        let named: Vec<Draft> = named_by_pipelines(root).collect();
+        return if named.len() > 1 { named } else { Vec::new() };
     }
     let mut drafts: Vec<Draft> = Vec::new();
     for (environment, reason) in found {
@@ -46,10 +48,10 @@ pub(super) fn add_untested_workspaces(drafts: &mut Vec<Draft>, root: &Root) {
     if drafts.is_empty() || !drafts.iter().all(bears_name) {
         return;
     }
-    for (environment, reason) in named_by_pipelines(root) {
-        if !drafts.iter().any(|draft| draft.serves(&environment)) {
-            let workspace = Some(Workspace::named(&environment.name));
-            drafts.push(Draft { environment: Some(environment), reason, workspace, ..Draft::default() });
+    for named in named_by_pipelines(root) {
+        if let Some(environment) = named.environment.as_ref().filter(|it| !drafts.iter().any(|draft| draft.serves(it)))
+        {
+            drafts.push(Draft { workspace: Some(Workspace::named(&environment.name)), ..named });
         }
     }
 }
@@ -69,9 +71,14 @@ fn selects_among_workspaces(root: &Root) -> bool {
     choices.any(|choice| choice.argument("prefix").is_some())
 }
 
-fn named_by_pipelines<'a>(root: &'a Root) -> impl Iterator<Item = (Environment, String)> + 'a {
-    let reason = |path| format!("`{path}` names it, and the root's state is chosen from outside");
-    root.pipeline_environments.iter().map(move |(environment, path)| (environment.clone(), reason(path)))
+/// These are guesses, since a pipeline may name an environment in order to deploy something else to it.
+fn named_by_pipelines<'a>(root: &'a Root) -> impl Iterator<Item = Draft> + 'a {
+    root.pipeline_environments.iter().map(|(environment, path)| Draft {
+        environment: Some(environment.clone()),
+        reason: format!("`{path}` names it, and the root's state is chosen from outside"),
+        confidence: Confidence::Guessed,
+        ..Draft::default()
+    })
 }
 
 fn has_committed_environment(root: &Root) -> bool {

@@ -112,6 +112,14 @@ fn pipelines_name_the_environments_that_the_code_leaves_open() {
 }
 
 #[test]
+fn a_name_that_only_a_pipeline_gives_is_a_guess() {
+    let tests = format!("{ROOT}output \"it\" {{\n  value = terraform.workspace == \"prod\"\n}}\n");
+    let stages = "stages: [{environment: prod, run: terraform version}, {environment: qa, run: npm publish}]";
+    let files = [("a.tf", &*tests), ("azure-pipelines.yml", stages)];
+    check(&[("qa", &files, &["Inferred", "Guessed"])], |deployment| format!("{:?}", deployment.confidence));
+}
+
+#[test]
 fn a_root_whose_environments_are_not_named_stands_for_several() {
     let variable = format!("{ROOT}variable \"env\" {{}}\n");
     let reads = format!("{ROOT}output \"it\" {{\n  value = terraform.workspace\n}}\n");
