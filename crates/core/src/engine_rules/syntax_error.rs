@@ -162,6 +162,12 @@ locals { "size" = 1 } # <- warning: this file is written for Terraform 0.11
     }
 
     #[test]
+    fn a_file_that_is_one_comment_for_want_of_line_feeds_is_named() {
+        let file = "--- main.tf\n# Logs.\rresource \"aws_s3_bucket\" \"logs\" {}\r# <- a carriage return alone\n";
+        expect(SyntaxError, file);
+    }
+
+    #[test]
     fn a_copied_slip_is_one_finding() {
         let root = |name, line| format!("--- {name}/main.tf\nlocals {{\n  {line}\n}}\n");
         let roots = [root("dev", "a = 1, # <- 1 more"), root("prod", "a = 1, #"), root("qa", "b = 2, # <- error")];

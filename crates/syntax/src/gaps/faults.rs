@@ -23,6 +23,12 @@ pub(super) fn check_token(text: &str, previous: Token, token: Token) -> Result<(
             let opening = Range { end: token.range.start + "/*".len() as u32, ..token.range };
             return Err(SyntaxError::new(opening, "this comment has no closing `*/`"));
         }
+        Kind::Comment if swallows_file(text, token) => {
+            let opening = Range { end: token.range.start + 1, ..token.range };
+            let message =
+                "this file's lines end in a carriage return alone, so Terraform reads them all as this comment";
+            return Err(SyntaxError::new(opening, message));
+        }
         Kind::Stray if token.text(text) == "<<" => "a heredoc starts with `<<` and a name, alone at the end of a line",
         Kind::Stray => return Err(stray_character(text, token.range)),
         Kind::Symbol(b'<') if !previous.kind.may_end_value() => "expected a value",
@@ -86,6 +92,12 @@ fn stray_character(text: &str, range: Range) -> SyntaxError {
         other => format!("the character U+{:04X} is not valid here", u32::from(other)),
     };
     SyntaxError::new(range, message)
+}
+
+/// Whether a comment runs to the end of a file that has no line feed, over lines that carriage returns part.
+fn swallows_file(text: &str, comment: Token) -> bool {
+    let own = comment.text(text).trim_end();
+    own.contains('\r') && !own.starts_with("/*") && !text.trim_end().contains('\n')
 }
 
 fn ends_value(text: &str, token: Token) -> bool {
