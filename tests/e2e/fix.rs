@@ -61,3 +61,10 @@ fn fixing_needs_the_working_tree_and_a_base() {
     project.run(&["--fix", "--staged"]).exits(2).complains("cannot be used with");
     project.run(&["--fix", "--select=refactoring"]).exits(0).complains("such as `--base HEAD`");
 }
+
+#[test]
+fn a_fix_that_was_left_out_is_not_offered_again() {
+    let project = renamed(".", "", "\n");
+    project.write("main.tf", format!("# DO NOT EDIT\n{}", bucket("new")));
+    project.run(&with(&["--fix"])).exits(1).prints("missing-moved").omits("can mend");
+}

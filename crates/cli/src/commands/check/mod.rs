@@ -106,7 +106,11 @@ impl Run<'_> {
     fn report(&self, analysis: &Analysis, fixed: usize, written: &[FileChange]) -> Result<Status, Failure> {
         let recorded = self.record_baseline(analysis)?;
         let Chosen { wanted, old, sifted } = self.choose(analysis, recorded.as_ref().or(self.baseline.as_ref()));
-        let findings = ManuallyDrop::new(fold(wanted));
+        let mut findings = ManuallyDrop::new(fold(wanted));
+        if self.args.fix {
+            // The fixes that are left could not be proved, so they are not offered again.
+            findings.iter_mut().for_each(|finding| finding.fix = None);
+        }
         let unseen =
             self.scope.unseen(analysis.unseen().iter().filter(|it| self.reviewer.is_none() || it.bears_on_change));
         let is_strict = self.reviewer.as_ref().is_some_and(|reviewer| reviewer.is_strict);
