@@ -62,11 +62,11 @@ type Reader = fn(&mut Runner<'_>, &RepoPath);
 
 fn read_project(project: &Project<'_>) -> Workflows {
     let each: Vec<_> = entry_points(project).par_iter().map(|(path, reader)| play(project, path, *reader)).collect();
-    let (runs, problems): (Vec<_>, Vec<_>) = each.into_iter().map(|found| (found.runs, found.problems)).unzip();
-    let mut problems = problems.concat();
-    problems.sort_by(|left, right| (&left.location, &left.message).cmp(&(&right.location, &right.message)));
-    problems.dedup();
-    Workflows { runs: runs.into_iter().flatten().collect(), problems }
+    let mut all = Workflows::default();
+    each.into_iter().for_each(|found| all.add(found));
+    all.problems.sort_by(|left, right| (&left.location, &left.message).cmp(&(&right.location, &right.message)));
+    all.problems.dedup();
+    all
 }
 
 fn entry_points(project: &Project<'_>) -> Vec<(RepoPath, Reader)> {

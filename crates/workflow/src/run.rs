@@ -1,5 +1,7 @@
 //! What the readers find.
 
+use std::collections::BTreeSet;
+
 use infralint_gap::Unmodelled;
 use infralint_scan::{Location, RepoPath};
 
@@ -10,9 +12,17 @@ pub struct Workflows {
     pub runs: Vec<Run>,
     /// What could not be read. Each may hide runs.
     pub problems: Vec<Problem>,
+    /// The paths that the project lacks and at which a job puts a checkout or a copy.
+    pub placed: BTreeSet<RepoPath>,
 }
 
 impl Workflows {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.runs.extend(other.runs);
+        self.problems.extend(other.problems);
+        self.placed.extend(other.placed);
+    }
+
     /// Whether CI may apply a folder that no run names. If so, nothing can be concluded from a folder's absence.
     pub fn may_apply_elsewhere(&self) -> bool {
         !self.problems.is_empty() || self.runs.iter().any(|run| run.may_apply() && run.folder.is_none())

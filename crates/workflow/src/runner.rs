@@ -1,11 +1,11 @@
 //! What the readers share while they play one file's jobs through.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use infralint_gap::Unmodelled;
-use infralint_scan::{Location, Range, ReadError, RepoPath, Snapshot, SourceFile};
+use infralint_scan::{Entry, Location, Range, ReadError, RepoPath, Snapshot, SourceFile};
 
 use crate::disk::Disk;
 use crate::shell::Memory;
@@ -82,6 +82,7 @@ pub(crate) struct Runner<'a> {
     pub(crate) shell: Memory,
     pub(crate) runs: Vec<Run>,
     problems: Vec<Problem>,
+    placed: BTreeSet<RepoPath>,
     path: &'a RepoPath,
     work: usize,
     depth: usize,
@@ -90,7 +91,8 @@ pub(crate) struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub(crate) fn new(project: &'a Project<'a>, path: &'a RepoPath) -> Self {
         let (disk, shell) = (Disk::new(project), Memory::default());
-        Self { project, job: None, disk, shell, runs: Vec::new(), problems: Vec::new(), path, work: 0, depth: 0 }
+        let Workflows { runs, problems, placed } = Workflows::default();
+        Self { project, job: None, disk, shell, runs, problems, placed, path, work: 0, depth: 0 }
     }
 
     /// Moves on to a job, on a fresh machine.
@@ -105,7 +107,12 @@ impl<'a> Runner<'a> {
         }
         let mut seen = HashSet::new();
         let runs = self.runs.iter().filter(|run| seen.insert(*run)).cloned().collect();
-        Workflows { runs, problems: self.problems }
+        Workflows { runs, problems: self.problems, placed: self.placed }
+    }
+
+    /// Notes that the job puts a checkout or a copy at `path`.
+    pub(crate) fn place(&mut self, path: &str) {
+        self.placed.extend(self.disk.in_project(path).filter(|_| self.disk.entry(path) == Entry::Missing));
     }
 
     /// The documents of a YAML file. If it exists but cannot be read, that is recorded as a problem.
@@ -141,10 +148,11 @@ impl<'a> Runner<'a> {
         let (found, work) = once(&self.project.calls, (path.clone(), self.depth, key), || {
             let mut runner = Runner { depth: self.depth, ..Runner::new(self.project, path) };
             play(&mut runner);
-            (Workflows { runs: runner.runs, problems: runner.problems }, runner.work)
+            (Workflows { runs: runner.runs, problems: runner.problems, placed: runner.placed }, runner.work)
         });
         self.spend(work);
         self.problems.extend(found.problems);
+        self.placed.extend(found.placed);
         self.runs.extend(found.runs.into_iter().map(|run| {
             let environment = run.job.and_then(|job| job.environment);
             Run { job: self.job.clone().map(|caller| Job { environment, ..caller }), ..run }

@@ -21,10 +21,11 @@ impl Rule for ModuleSourceMissing {
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
         let submodules = LazyCell::new(|| submodules(project));
         let checkouts = LazyCell::new(|| checkouts(project));
+        let placed = &project.layout().workflows.placed;
         let is_missing = |source: &RepoPath| {
             project.snapshot().entry(source) == Entry::Missing
                 && !calls::is_filled_by_tool(source)
-                && !submodules.iter().any(|submodule| source.starts_with(submodule))
+                && !submodules.iter().chain(placed).any(|folder| source.starts_with(folder))
                 && !checkouts.contains(highest_missing(source, project).file_name())
         };
         let templates = LazyCell::new(|| link_targets(project));
@@ -137,7 +138,7 @@ A relative `source` breaks when either the module or its caller moves. Only the 
 it, so an environment can stay broken until its next release. A fetched package is also checked for the folder after `//`.
 
 It stays quiet on paths that git ignores, that lie in a submodule or outside the repository, or that a download fills, \
-such as `.terraform/modules`, `vendor` and a folder named after a repository that Azure Pipelines checks out.";
+such as `.terraform/modules` and `vendor`. It also stays quiet where a job checks out, clones or copies the folder.";
 
 const BAD: &str = r#"
 --- live/prod/main.tf
@@ -186,6 +187,25 @@ mod tests {
         let pipeline = "--- azure-pipelines.yml\nsteps: [checkout: kit, bash: terraform apply]";
         expect(ModuleSourceMissing, &(calls.replace("# <-", "#") + pipeline));
         expect(ModuleSourceMissing, &(calls + &pipeline.replace("checkout", "repository")));
+    }
+
+    #[test]
+    fn a_job_may_put_the_modules_in_place() {
+        let fixture = |mark: &str, step: &str| {
+            let call = format!("--- prod/main.tf\nmodule \"app\" {{ source = \"../kit/app\" }} {mark}\n");
+            format!("{call}--- .github/workflows/go.yml\non: push\njobs: {{go: {{steps: [{step}]}}}}\n")
+        };
+        for step in [
+            "{uses: actions/checkout@v4, with: {repository: acme/modules, path: kit}}",
+            "run: 'git clone --depth 1 https://example.com/acme/kit.git'",
+            "run: 'git clone https://example.com/acme/modules.git kit'",
+            "run: cp -r /opt/kit .",
+            "run: ln -s /opt/modules kit",
+        ] {
+            expect(ModuleSourceMissing, &fixture("", step));
+            expect(ModuleSourceMissing, &fixture("# <-", &step.replace("kit", "tools")));
+        }
+        expect(ModuleSourceMissing, &fixture("# <-", "run: tflint --chdir kit/app"));
     }
 
     #[test]

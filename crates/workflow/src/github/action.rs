@@ -135,7 +135,11 @@ impl Runner<'_> {
         // A branch or tag that is named outright may have other folders than this one.
         let is_pinned = |name: Word| is_known(&name.text) && !matches!(name.text.as_str(), "main" | "master");
         self.disk.is_doubtful |= is_ours && inputs.get("ref").is_some_and(is_pinned);
-        self.disk.check_out(inputs.folder("path").text, is_ours);
+        let folder = inputs.folder("path").text;
+        if !is_ours {
+            self.place(&folder);
+        }
+        self.disk.check_out(folder, is_ours);
     }
 
     /// A saved plan is downloaded into a root that must already be there. Any other artifact may bring one.

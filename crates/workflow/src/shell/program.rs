@@ -161,12 +161,20 @@ impl Runner<'_> {
             ("cp" | "mv" | "rsync" | "ln", [sources @ .., target]) => {
                 let target = state.absolute(target);
                 self.disk.may_create(&target);
+                self.place(&target);
                 for name in sources.iter().filter_map(|source| source.rsplit('/').next()) {
-                    self.disk.may_fill(&disk::join(&target, &format!("./{name}")));
+                    let copy = disk::join(&target, &format!("./{name}"));
+                    self.disk.may_fill(&copy);
+                    self.place(&copy);
                 }
             }
-            ("git", ["clone" | "checkout" | "switch" | "worktree" | "pull", ..])
-            | ("gh", [_, "clone" | "download", ..]) => {
+            ("git", ["clone", .., last]) | ("gh", [_, "clone", .., last]) => {
+                self.disk.may_fill(&state.folder.text);
+                // The last word is the clone's folder, or else the address that the folder is named after.
+                let name = last.trim_end_matches(".git").rsplit('/').next().unwrap_or_default();
+                self.place(&state.absolute(if last.contains(':') || last.ends_with(".git") { name } else { last }));
+            }
+            ("git", ["checkout" | "switch" | "worktree" | "pull", ..]) | ("gh", [_, "download", ..]) => {
                 self.disk.may_fill(&state.folder.text);
             }
             _ if GENERATORS.contains(&name) && !is_tool_download(&operands) => self.disk.may_fill(&state.folder.text),
