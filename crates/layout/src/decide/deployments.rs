@@ -236,7 +236,7 @@ impl Root<'_> {
     }
 }
 
-fn number_equal_labels(deployments: &mut [Deployment]) {
+pub(super) fn number_equal_labels(deployments: &mut [Deployment]) {
     let mut counts: FxHashMap<Name, usize> = FxHashMap::default();
     for deployment in deployments {
         let count = counts.entry(deployment.label.clone()).and_modify(|count| *count += 1).or_insert(1);

@@ -10,6 +10,7 @@ use infralint_terragrunt::{Unit, UnitBackend};
 use infralint_workflow::Run;
 
 use super::commands::CommandIndex;
+use super::deployments::number_equal_labels;
 use super::draft;
 use super::environment::{label_of, of_lone_deployment};
 use crate::backend::Backend;
@@ -17,13 +18,24 @@ use crate::commands::Commands;
 use crate::deployment::{Confidence, Deployment};
 use crate::evidence::places::Place;
 use crate::evidence::scope::RootScope;
-use crate::evidence::units::stated_environments;
+use crate::evidence::units::{stated_environments, values_with_files};
 use crate::evidence::var_files;
 use crate::names::{self, Environment};
-use crate::settings::Settings;
+use crate::settings::{DeclaredDeployment, Settings};
 use crate::workspace::Workspace;
 
-/// A unit is one deployment, unless its path names no environment and its jobs name several through `get_env`.
+/// One way in which a unit is applied.
+#[derive(Default)]
+struct Variant<'a> {
+    /// The variable that names its environment, and the value that `get_env` gives for it.
+    given: Option<(&'a str, String)>,
+    declared: Option<&'a DeclaredDeployment>,
+    /// Why it is taken to exist, where no declaration or path says so.
+    reason: Option<String>,
+    is_guess: bool,
+}
+
+/// A unit is one deployment, unless it takes its environment from `get_env` or the settings list it several times.
 pub(crate) fn deployments(
     unit: &Arc<Unit>,
     place: &Place,
@@ -32,25 +44,68 @@ pub(crate) fn deployments(
     settings: &Settings,
 ) -> Vec<Arc<Deployment>> {
     let commands = index.in_root(&unit.folder, true);
-    let is_declared = settings.deployments.iter().any(|declared| declared.root == unit.folder);
-    let name = commands.deploying().find_map(|run| naming_variable(unit, run, settings));
-    let name = name.filter(|_| place.environment().is_none() && !place.is_example && !is_declared);
-    let values: BTreeSet<&str> = commands.deploying().filter_map(|run| value_in(run, name?)).collect();
-    let Some(name) = name else {
-        return vec![Arc::new(deployment(unit, commands.narrowed(|_| Some(true)), None, place, modules, settings))];
+    let finish = |variant: Variant| match &variant.given {
+        None => deployment(unit, commands.narrowed(|_| Some(true)), variant, place, modules, settings),
+        Some((name, value)) => {
+            let commands = commands.narrowed(|run| Some(value_in(run, name)? == value));
+            let unit = Arc::new(unit.with_variables(modules, [((*name).to_owned(), Value::from(&**value))].into()));
+            Deployment {
+                label: value.as_str().into(),
+                ..deployment(&unit, commands, variant, place, modules, settings)
+            }
+        }
     };
-    let for_value = |value: &str| {
-        let commands = commands.narrowed(|run| Some(value_in(run, name)? == value));
-        let environment = settings.vocabulary().environment_in(value).unwrap_or_else(|| Environment::named(value));
-        let given = [(name.to_owned(), Value::from(value))].into();
-        let unit = Arc::new(unit.with_variables(modules, given));
-        let named = (environment, format!("a job sets `{name}` to `{value}`"));
-        Arc::new(Deployment {
-            label: value.into(),
-            ..deployment(&unit, commands, Some(named), place, modules, settings)
-        })
+    let mut deployments: Vec<_> = variants(unit, &commands, place, modules, settings).into_iter().map(finish).collect();
+    deployments.sort_by(|left, right| left.label.cmp(&right.label));
+    number_equal_labels(&mut deployments);
+    deployments.into_iter().map(Arc::new).collect()
+}
+
+fn variants<'a>(
+    unit: &'a Unit,
+    commands: &Commands,
+    place: &Place,
+    modules: &Modules,
+    settings: &'a Settings,
+) -> Vec<Variant<'a>> {
+    let declared: Vec<_> = settings.deployments.iter().filter(|declared| declared.root == unit.folder).collect();
+    let in_jobs = commands.deploying().find_map(|run| naming_variable(unit, run, settings));
+    let values: BTreeSet<&str> = commands.deploying().filter_map(|run| value_in(run, in_jobs?)).collect();
+    let name = in_jobs.or_else(|| open_variable(unit, settings));
+    if !declared.is_empty() {
+        // The jobs know best how the variable spells an environment.
+        let spelt = |own: &str| values.iter().find(|it| names::same_environment(it, own)).unwrap_or(&own).to_string();
+        let name = name.filter(|_| declared.len() > 1);
+        let variant = |declared: &'a DeclaredDeployment| Variant {
+            given: name.zip(declared.environment.as_deref().map(spelt)),
+            declared: Some(declared),
+            ..Variant::default()
+        };
+        return declared.into_iter().map(variant).collect();
+    }
+    let Some(name) = name.filter(|_| place.environment().is_none() && !place.is_example) else {
+        return vec![Variant::default()];
     };
-    values.into_iter().map(for_value).collect()
+    let variant = |value: String, reason, is_guess| Variant {
+        given: Some((name, value)),
+        declared: None,
+        reason: Some(reason),
+        is_guess,
+    };
+    if !values.is_empty() {
+        let of_job = |value: &str| variant(value.to_owned(), format!("a job sets `{name}` to `{value}`"), false);
+        return values.into_iter().map(of_job).collect();
+    }
+    // Such files may serve many units, and not each of those is deployed everywhere.
+    let files = values_with_files(unit, name, modules, &settings.vocabulary());
+    let of_file = |(value, path)| variant(value, format!("it reads `{path}` if `{name}` says so"), true);
+    if files.len() > 1 { files.into_iter().map(of_file).collect() } else { vec![Variant::default()] }
+}
+
+/// The variable that the unit reads, that is named like an environment's, and that the settings give no value.
+fn open_variable<'a>(unit: &'a Unit, settings: &Settings) -> Option<&'a str> {
+    let is_open = |name: &&str| names::is_environment_key(name) && !settings.environment_variables.contains_key(*name);
+    unit.variables_read.iter().map(|name| &**name).find(is_open)
 }
 
 /// The variable that the unit reads and in which `run` names an environment, unless the settings give its value.
@@ -69,11 +124,10 @@ fn value_in<'a>(run: &'a Run, name: &str) -> Option<&'a str> {
     run.environment.iter().find(|given| given.name == name)?.value.value.as_deref().filter(|value| !value.is_empty())
 }
 
-/// `named` is the environment that its jobs name, with the reason.
 fn deployment(
     unit: &Arc<Unit>,
     commands: Commands,
-    named: Option<(Environment, String)>,
+    variant: Variant,
     place: &Place,
     modules: &Modules,
     settings: &Settings,
@@ -87,11 +141,12 @@ fn deployment(
         }
         None => own_backend(unit, modules, &var_files),
     };
-    let declared = settings.deployments.iter().find(|declared| declared.root == unit.folder);
+    let Variant { given, declared, reason, is_guess } = variant;
     let vocabulary = settings.vocabulary();
+    let named = given.map(|(_, value)| vocabulary.environment_in(&value).unwrap_or_else(|| Environment::named(&value)));
     let (environment, reason) = match declared.and_then(|declared| declared.environment.as_deref()) {
         Some(name) => (Some(Environment::named(name)), draft::DECLARED.to_owned()),
-        None => named.map_or_else(
+        None => named.zip(reason).map_or_else(
             || of_lone_deployment(place, backend.as_ref(), || stated_environments(unit), &vocabulary),
             |(it, why)| (Some(it), why),
         ),
@@ -99,6 +154,7 @@ fn deployment(
     let environment = environment.map(|it| vocabulary.with_final_tier(it, || stated_environments(unit)));
     let confidence = match declared {
         Some(_) => Confidence::Declared,
+        None if is_guess => Confidence::Guessed,
         None if commands.has_own_job() => Confidence::Run,
         None => Confidence::Inferred,
     };
@@ -107,10 +163,8 @@ fn deployment(
         None if backend.as_ref().is_some_and(Backend::needs_workspace) => Workspace::Unknown,
         None => Workspace::Default,
     };
-    let is_open = |name: &str| names::is_environment_key(name) && !settings.environment_variables.contains_key(name);
-    let stands_for_several = environment.is_none()
-        && !(place.is_example || declared.is_some())
-        && unit.variables_read.iter().any(|name| is_open(name));
+    let stands_for_several =
+        environment.is_none() && !(place.is_example || declared.is_some()) && open_variable(unit, settings).is_some();
     Deployment {
         stands_for_several,
         root: unit.folder.clone(),

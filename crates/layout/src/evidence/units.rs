@@ -1,5 +1,6 @@
 //! Loads Terragrunt's units, and reads what they use.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use infralint_expr::Value;
@@ -9,7 +10,8 @@ use infralint_syntax::Name;
 use infralint_terragrunt::{Site, Unit};
 use rayon::prelude::*;
 
-use super::{calls, scope};
+use super::{calls, input_files, scope};
+use crate::names::{Tier, Vocabulary};
 use crate::settings::Settings;
 
 /// Every unit of the project, sorted by folder. `known` gives those that need not be read again.
@@ -39,6 +41,36 @@ pub(crate) fn called_by(unit: &Unit, modules: &Modules) -> Vec<RepoPath> {
         called.extend(calls::sources_in(text, &unit.folder));
     }
     called
+}
+
+/// The values of the variable `name` for which a unit finds a file, as `dev` and `prod` for `vars/${get_env("ENV")}.hcl`,
+/// each with one such file. There are none unless one of them is known as an environment.
+pub(crate) fn values_with_files(
+    unit: &Unit,
+    name: &str,
+    modules: &Modules,
+    vocabulary: &Vocabulary,
+) -> BTreeMap<String, RepoPath> {
+    // With a value that no path holds by chance, the paths that the unit looks for show where the value goes.
+    const BLANK: &str = "\u{2400}";
+    let reads = unit.with_variables(modules, [(name.to_owned(), Value::from(BLANK))].into()).reads;
+    let mut found = BTreeMap::new();
+    for pattern in &reads {
+        let Some((before, after)) = pattern.as_str().split_once(BLANK) else { continue };
+        let folder = RepoPath::new(before.rsplit_once('/').unwrap_or_default().0);
+        for path in modules.snapshot().files_under(&folder).filter(|path| !reads.contains(path)) {
+            let value = path.as_str().strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
+            let is_name = |value: &&str| {
+                !(value.is_empty() || value.contains('/') || input_files::is_filler(value))
+                    && !input_files::is_illustration(value)
+            };
+            if let Some(value) = value.filter(is_name) {
+                found.entry(value.to_owned()).or_insert_with(|| path.clone());
+            }
+        }
+    }
+    let is_known = |value: &String| vocabulary.tier_of(value).is_some_and(|tier| tier != Tier::Shared);
+    if found.keys().any(is_known) { found } else { BTreeMap::new() }
 }
 
 /// What a unit's inputs call its environment.

@@ -3,6 +3,7 @@ mod folders;
 mod names;
 mod settings;
 mod states;
+mod units;
 mod var_files;
 mod workspaces;
 
