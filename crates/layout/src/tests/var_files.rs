@@ -29,6 +29,11 @@ fn files_inside_a_root() {
                 &[". default: terraform.tfvars terraform.tfvars.json a.auto.tfvars.json b.auto.tfvars"],
             ),
             (
+                "files called `tfvars.json`",
+                &[("a.tf", APP), ("env/prod/tfvars.json", "{\"size\": 1}"), ("env/qa/tfvars.json", "{\"size\": 2}")],
+                &[". prod: env/prod/tfvars.json", ". qa: env/qa/tfvars.json"],
+            ),
+            (
                 "a file for each environment",
                 &[
                     ("a.tf", APP),
