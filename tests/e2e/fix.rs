@@ -64,7 +64,20 @@ fn fixing_needs_the_working_tree_and_a_base() {
 
 #[test]
 fn a_fix_that_was_left_out_is_not_offered_again() {
-    let project = renamed(".", "", "\n");
-    project.write("main.tf", format!("# DO NOT EDIT\n{}", bucket("new")));
+    let project = Project::new("");
+    let write = |label: &str, production: &str| {
+        let body = "bucket = var.name\nlifecycle { prevent_destroy = true }";
+        project.write(
+            "main.tf",
+            format!("variable \"name\" {{}}\nresource \"aws_s3_bucket\" \"{label}\" {{\n{body}\n}}\n"),
+        );
+        project.write("dev.tfvars", "name = \"acme-dev\"");
+        project.write("prod.tfvars", format!("name = \"{production}\""));
+    };
+    write("old", "acme-prod");
+    project.commit();
+    // Once it is moved, production's bucket would have to be replaced, which its guard forbids.
+    write("new", "acme-live");
+    project.run(&CHANGE).exits(1).prints("can mend");
     project.run(&with(&["--fix"])).exits(1).prints("missing-moved").omits("can mend");
 }
