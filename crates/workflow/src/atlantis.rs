@@ -31,7 +31,12 @@ pub(crate) fn read(runner: &mut Runner<'_>, path: &RepoPath) {
 impl Runner<'_> {
     fn atlantis_project(&mut self, project: &Node, folder: &Text, workflows: &Node) {
         let name = project.get("name").text().unwrap_or(folder);
-        self.start(Job { name: name.as_str().to_owned(), location: name.location().clone(), environment: None });
+        self.start(Job {
+            name: name.as_str().to_owned(),
+            title: None,
+            location: name.location().clone(),
+            environment: None,
+        });
         let mut state = start_state(project, &folder.word());
         let workflow = project.get("workflow").as_str().map_or(&Node::Null, |name| workflows.get(name));
         // The server may define the workflow, with any arguments.

@@ -158,6 +158,8 @@ pub enum BackendConfig {
 pub struct Job {
     /// Its key in the workflow. For a job of a reusable workflow, that of the job that calls it.
     pub name: String,
+    /// The name under which GitHub shows it, as written.
+    pub title: Option<String>,
     /// Where that key is.
     pub location: Location,
     /// The deployment environment that it declares.

@@ -82,7 +82,12 @@ impl Tiers {
             Some(environment) => named("job's environment", environment),
             // Jobs are called `test` for what they do.
             None if names::mentions(&job.name).iter().all(|mention| mention.name == "test") => None,
-            None => sign("job", &job.name, self.of_words(&job.name), &job.location),
+            None => {
+                // A copied job may keep its key, since people see only its title.
+                let title = job.title.as_ref().filter(|it| self.of_words(&job.name).and(self.of_words(it)).is_some());
+                let name = title.unwrap_or(&job.name);
+                sign("job", name, self.of_words(name), &job.location)
+            }
         });
         let root = run.folder.as_ref().and_then(|folder| {
             sign("root", folder.as_str(), environment_of(folder, layout)?.tier, &run.folder_location)
@@ -223,6 +228,14 @@ test-and-deploy: {script: [terraform -chdir=live/prod apply]}
 promote-staging-to-prod: {script: [terraform -chdir=live/prod apply]}
 dev-team: {environment: $TARGET, script: [terraform -chdir=live/prod apply]}",
         );
+    }
+
+    #[test]
+    fn a_title_outranks_the_key() {
+        let job = "\n--- .github/workflows/go.yml\non: push\njobs:\n  deploy-dev:\n    name: Deploy prod\n    \
+                   steps: [run: terraform -chdir=live/prod apply] #\n";
+        check(job);
+        check(&job.replace("Deploy prod", "Deploy").replace('#', "# <- job `deploy-dev`"));
     }
 
     #[test]

@@ -147,7 +147,8 @@ impl Runner<'_> {
         set_variables(job.get("env"), &contexts, &mut state);
         let environment = job.get("environment").text_or("name").map(|text| contexts.interpolate(text, &state).word());
         let environment = environment.filter(|name| !name.text.is_empty()).map(|name| name.setting());
-        self.start(Job { name: name.as_str().to_owned(), location: name.location().clone(), environment });
+        let title = job.get("name").as_str().map(str::to_owned);
+        self.start(Job { name: name.as_str().to_owned(), title, location: name.location().clone(), environment });
         if let Some(uses) = job.get("uses").text() {
             return self.call_workflow(uses, job.get("with"), trigger.clone(), &contexts, &state);
         }

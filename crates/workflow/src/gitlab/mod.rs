@@ -113,7 +113,7 @@ impl Runner<'_> {
         let environment = job.get("environment").text_or("name").map(|text| variables.expand(&text.word()));
         environment.iter().for_each(|environment| variables.set("CI_ENVIRONMENT_NAME", environment.clone()));
         let environment = environment.as_ref().map(Word::setting);
-        self.start(Job { name: name.as_str().to_owned(), location: name.location().clone(), environment });
+        self.start(Job { name: name.as_str().to_owned(), title: None, location: name.location().clone(), environment });
         if job.get("trigger").has("include") {
             let mut child = Config::default();
             self.include(job.get("trigger").get("include"), &mut child);
