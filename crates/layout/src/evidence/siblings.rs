@@ -108,7 +108,12 @@ impl<'a> Family<'a> {
     fn familiar(&self, member: &Member, contents: &Contents) -> Option<Mark> {
         let reading =
             member.readings.iter().find(|reading| reading.is_certain() || self.confirms(reading, contents))?;
-        let environment = Environment::named(&member.name()[reading.word.range.clone()].to_lowercase());
+        // `dev-local` is an environment of its own, where `dev-api` is a part of `dev`.
+        let is_compound = WordList::LOWER_ENVIRONMENT.has(&reading.stem)
+            && reading.meaning.tier() != Tier::Production
+            && self.twins("").next().is_some();
+        let name = if is_compound { member.name() } else { &member.name()[reading.word.range.clone()] };
+        let environment = Environment::named(&name.to_lowercase());
         let strength = match reading.position {
             _ if environment.is_group() => Strength::Group,
             Position::Whole if self.is_container || self.twins("").nth(1).is_some() => Strength::Whole,

@@ -14,6 +14,7 @@ fn paths_name_environments() {
         &[("network/Prod", "prod"), ("network/dev2", "dev2"), ("network/pre-prod", "pre-prod")],
         &[("stack_prod", "prod"), ("stack_staging", "staging"), ("stack_test", "test")],
         &[("dev-api", "dev"), ("prod-api", "prod")],
+        &[("envs/dev", "dev"), ("envs/dev-local", "dev-local"), ("envs/dev-api", "dev"), ("envs/prod-beta", "prod")],
         &[("app-prod-eu-west-1", "prod"), ("dev-us-east-1", "dev")],
         &[("non-prod/eu/qa/db", "qa"), ("non-prod/logs", "non-prod"), ("prod/eu/prod/db", "prod")],
         &[("env/production/common", "production"), ("env/production/performance-test", "production")],
