@@ -10,6 +10,7 @@ use infralint_scan::{Location, RepoPath};
 use crate::{Context, Finding, Metadata, Rule, Severity, old_code};
 
 const FRAGMENT: &str = "Declare it, unless these files are there to be copied into a root.";
+const SWITCH: &str = "This looks like a switch that is off on purpose. Turn it on before the deployment is used.";
 
 pub(super) struct EvaluationError;
 
@@ -31,6 +32,10 @@ impl Rule for EvaluationError {
             }
             if is_undeclared && evaluation.is_some_and(|it| may_be_fragment(it, project)) {
                 context.report(finding.severity(Severity::Note).help(FRAGMENT).group(folder.as_str()));
+                continue;
+            }
+            if evaluation.is_some_and(|it| is_switch(it, &finding.location)) {
+                context.report(finding.severity(Severity::Note).help(SWITCH));
                 continue;
             }
             let copies = finding.location.text().to_owned();
@@ -59,6 +64,16 @@ impl Rule for EvaluationError {
 fn may_be_fragment(evaluation: &Evaluation, project: &Project) -> bool {
     project.layout().folders.get(evaluation.root()).is_some_and(|it| !it.is_root && it.module.variables.is_empty())
         && evaluation.deployment.unit.is_none()
+}
+
+/// Whether a place is a root's precondition that is one of its variables and nothing else, as `var.enabled` is.
+fn is_switch(evaluation: &Evaluation, location: &Location) -> bool {
+    let root = evaluation.root_module();
+    let name = location.text().trim_start_matches('!').strip_prefix("var.");
+    let lifecycles = root.module.iter().flat_map(|it| it.resources.values()).flat_map(|it| it.sections_of("lifecycle"));
+    let mut checks = lifecycles.flat_map(|it| it.sections_of("precondition").collect::<Vec<_>>());
+    name.is_some_and(|name| root.variables.get(name).is_some())
+        && checks.any(|it| it.argument("condition").is_some_and(|condition| condition.value_location() == *location))
 }
 
 /// The value of the variable whose block holds `location`, as it does a validation.
@@ -115,8 +130,8 @@ It stays quiet where the refusal is not certain: under an unknown condition or `
 does not parse, on a file that a build step may write, and where a root variable with a blank default may be set by CI. \
 A workspace that lacks several settings, beside one that has them all, is taken to be unused and gets only a note. \
 So is a lower one, of four or more, that fails while production and another do not. Neither holds if CI selects it. \
-A placeholder that fails its validation gets a note too, and so does a value that Terraform 0.11 may accept, in code \
-that is written for it.
+A placeholder that fails its validation gets a note too. So do a root's precondition that is only a switch, such as \
+`var.enabled`, and a value that Terraform 0.11 may accept, in code that is written for it.
 
 Terraform skips a `provider` block that nothing uses, so a fault there is left alone, or is a warning if a remote \
 module may use it.";
@@ -333,6 +348,23 @@ output "zone" { value = ["a"][1] } # <- error
         let fixture = "--- main.tf\nvariable \"id\" {\n validation { condition = length(var.id) == 12 } # <- note\n}\n--- terraform.tfvars\nid = \"REPLACE_ME\"\n";
         expect(EvaluationError, fixture);
         expect(EvaluationError, &fixture.replace("REPLACE_ME", "12345").replace("<- note", "<- error"));
+    }
+
+    #[test]
+    fn a_precondition_that_is_only_a_switch_gets_a_note() {
+        let fixture = r#"
+--- dev/main.tf
+variable "enabled" {}
+resource "terraform_data" "gate" {
+  lifecycle {
+    precondition { condition = var.enabled } # <- note
+  }
+}
+--- dev/terraform.tfvars
+enabled = false
+"#;
+        expect(EvaluationError, fixture);
+        expect(EvaluationError, &fixture.replace("var.enabled", "var.enabled == 1").replace("<- note", "<- error"));
     }
 
     #[test]
