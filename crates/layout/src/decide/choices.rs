@@ -4,8 +4,10 @@ use infralint_workflow::Run;
 
 use super::deployments::Root;
 use super::draft::Draft;
+use crate::backend::Backend;
 use crate::deployment::Confidence;
-use crate::evidence::{choices, survey, var_files};
+use crate::evidence::scope::RootScope;
+use crate::evidence::{calls, choices, runs, survey, var_files};
 use crate::names::{self, Environment};
 use crate::workspace::Workspace;
 
@@ -65,6 +67,16 @@ pub(super) fn takes_environment(root: &Root) -> bool {
         && !has_committed_environment(root)
 }
 
+/// Whether a root has no backend and must be told an environment that the project never gives it, as under HCP
+/// Terraform or Spacelift, which keep both its states and its values.
+pub(super) fn is_run_from_outside(root: &Root) -> bool {
+    let module = &root.candidate.module;
+    module.backend.is_none()
+        && calls::required_variables(module).any(names::is_environment_key)
+        && root.runs.iter().all(|run| runs::naming_texts(run).next().is_none())
+        && !has_committed_environment(root)
+}
+
 /// Whether a `cloud` or `remote` backend stands for several workspaces.
 fn selects_among_workspaces(root: &Root) -> bool {
     let mut choices = root.candidate.module.backend.iter().flat_map(|block| block.sections_of("workspaces"));
@@ -91,7 +103,9 @@ fn has_committed_environment(root: &Root) -> bool {
 fn has_several_states(root: &Root) -> bool {
     let module = &root.candidate.module;
     let chooses = |run: &&Run| run.workspace.is_some() || !run.backend_configs.is_empty();
+    let read = |block| Backend::read(block, std::iter::empty(), &RootScope::automatic(root.modules, module));
+    let is_partial = || module.backend.as_ref().is_some_and(|block| read(block).is_partial);
     root.reads_workspace
         || root.runs.iter().any(chooses)
-        || survey::has_remote_state(module) && !survey::has_own_state(module)
+        || survey::has_remote_state(module) && (!survey::has_own_state(module) || is_partial())
 }

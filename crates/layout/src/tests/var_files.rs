@@ -364,7 +364,7 @@ fn a_numbered_file_that_states_the_bare_name_is_a_part_of_that_environment() {
 fn a_root_with_no_values_has_the_environments_that_it_offers() {
     let allows = "variable \"env\" {\n validation {\n condition = contains([\"qa\", \"prod\"], var.env)\n }\n}\n";
     let indexes = "variable \"env\" {}\nlocals {\n all = { qa = 1, prod = 2 }\n size = local.all[var.env]\n}\n";
-    let one_state = ROOT.replace("\"s3\" {}", "\"s3\" { key = \"app\" }");
+    let one_state = ROOT.replace("\"s3\" {}", &format!("\"s3\" {{\n{STATE}}}"));
     let both = &[". prod production", ". qa non-production"];
     check(
         &[

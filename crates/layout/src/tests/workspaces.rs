@@ -90,7 +90,7 @@ fn pipelines_name_the_environments_that_the_code_leaves_open() {
     let (reads, tests) = (output("terraform.workspace"), output("terraform.workspace == \"prod\""));
     let indexes = output("{ dev = 1, prod = 2 }[terraform.workspace]");
     let variable = format!("{ROOT}variable \"env\" {{}}\n");
-    let one_state = variable.replace("\"s3\" {}", "\"s3\" { key = \"app\" }");
+    let one_state = variable.replace("\"s3\" {}", "\"s3\" {\nbucket = \"b\"\nkey = \"app\"\n}");
     check(
         &[
             ("it reads the workspace", &[("a.tf", &reads), pipeline], &["prod@?", "qa@?"]),
@@ -123,6 +123,7 @@ fn a_name_that_only_a_pipeline_gives_is_a_guess() {
 fn a_root_whose_environments_are_not_named_stands_for_several() {
     let variable = format!("{ROOT}variable \"env\" {{}}\n");
     let reads = format!("{ROOT}output \"it\" {{\n  value = terraform.workspace\n}}\n");
+    let unbacked = "provider \"aws\" {}\nvariable \"env\" {}\nresource \"aws_vpc\" \"main\" {}\n";
     let unit = "inputs = { env = get_env(\"ENV\", \"dev\") }\n";
     check(
         &[
@@ -132,6 +133,13 @@ fn a_root_whose_environments_are_not_named_stands_for_several() {
             ("a committed value", &[("a.tf", &variable), ("terraform.tfvars", "env = \"qa\"")], &["false"]),
             ("a folder", &[("prod/a.tf", &variable)], &["false"]),
             ("only a partial backend", &[("a.tf", ROOT)], &["false"]),
+            ("a key in any bucket", &[("a.tf", &variable.replace("\"s3\" {}", "\"s3\" { key = \"app\" }"))], &["true"]),
+            ("no backend", &[("a.tf", unbacked)], &["true"]),
+            (
+                "no backend and a default",
+                &[("a.tf", &unbacked.replace("env\" {}", "env\" { default = 1 }"))],
+                &["false"],
+            ),
         ],
         |deployment| deployment.stands_for_several.to_string(),
     );
