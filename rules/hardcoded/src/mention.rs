@@ -126,7 +126,7 @@ fn has_other_sense(token: &str, word: &Range<usize>) -> bool {
         || COMPOUND.is_match(&token[word.start..])
         || WordList::ISSUER.has(&before)
         || WordList::QUALIFIED.has(&after)
-        || has_extension && word.start >= file_name
+        || (has_extension || token[file_name..].starts_with(".env.")) && word.start >= file_name
 }
 
 /// Whether the word is the `dev` of a device's path. Parameters and log groups have such paths too, but theirs are

@@ -188,6 +188,7 @@ resource "aws_iam_policy" "vendor" { policy = "arn:aws:s3:::eu-west-1-patches-pr
 #[test]
 fn hosts_files_devices_and_sentences_are_told_from_names() {
     let body = r#"
+resource "aws_s3_object" "settings" { key = "config/.env.prod" }
 resource "aws_route53_zone" "main" { name = "quill.org" }
 resource "aws_ssm_parameter" "own" { value = "https://api.prod.quill.org/v1" } # <- warning
 resource "aws_ssm_parameter" "hosted" { value = "quill-prod.s3.amazonaws.com" } # <- warning
