@@ -163,8 +163,8 @@ the provider protects by default or the setting is unknown, and on replicas, tab
 90 days, buckets labelled as caches or as holding builds, and what a remote module gives no input for. It is a note \
 for what Terraform itself fills, for a database whose block tells Checkov or tfsec to skip a like check, for a name \
 that ends in `dev` or the like, for the staging twin of a production store, for a bucket that serves a website or is \
-labelled as holding logs or a built site, and in a root with no environment whose own variable, or a module's, names a \
-lower environment.";
+labelled as holding logs or a built site, and in a root with no environment that is named as one for tests, or whose \
+own variable or a module's names a lower environment.";
 
 const BAD: &str = r#"
 --- main.tf
@@ -219,6 +219,17 @@ resource "google_storage_bucket" "main" {
 }
 "#;
         expect(UnprotectedStateful, fixture);
+    }
+
+    #[test]
+    fn a_root_for_tests_gets_a_note() {
+        let root = |name, level| {
+            format!(
+                "--- {name}/main.tf\nprovider \"aws\" {{}}\nresource \"aws_db_instance\" \"main\" {{}} # <- {level}\n"
+            )
+        };
+        expect(UnprotectedStateful, &root("system-tests", "note"));
+        expect(UnprotectedStateful, &root("test-results", "warning"));
     }
 
     #[test]
