@@ -69,6 +69,7 @@ fn find(modules: &Modules, settings: &Settings, earlier: Option<&Earlier>) -> La
             settings,
             vocabulary,
             is_incomplete: generators.completes(&candidate.module),
+            is_under_terraspace: generators.terraspace_top(folder).is_some(),
             candidate,
             served: served.get(folder).map_or(&[][..], Vec::as_slice),
             runs: runs.get(folder).map_or(&[][..], Vec::as_slice),

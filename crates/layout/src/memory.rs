@@ -32,6 +32,7 @@ pub(crate) struct Conclusion {
     served: Vec<Served>,
     reads_workspace: bool,
     is_incomplete: bool,
+    is_under_terraspace: bool,
 }
 
 impl Conclusion {
@@ -42,6 +43,7 @@ impl Conclusion {
             served: root.served.to_vec(),
             reads_workspace: root.reads_workspace,
             is_incomplete: root.is_incomplete,
+            is_under_terraspace: root.is_under_terraspace,
         }
     }
 
@@ -50,5 +52,6 @@ impl Conclusion {
         self.place == root.candidate.place
             && self.served == root.served
             && (self.reads_workspace, self.is_incomplete) == (root.reads_workspace, root.is_incomplete)
+            && self.is_under_terraspace == root.is_under_terraspace
     }
 }

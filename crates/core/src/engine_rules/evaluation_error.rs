@@ -335,6 +335,21 @@ output "zone" { value = ["a"][1] } # <- error
     }
 
     #[test]
+    fn erb_in_a_string_is_unknown_only_under_terraspace() {
+        let stack = r#"
+--- app/stacks/web/main.tf
+variable "zones" {}
+output "ids" { value = jsondecode("<%= json_output('db.ids') %>") } #
+output "own" { value = jsondecode("${path.module}<%= suffix %>") } #
+output "zone" { value = { a = 1 }[var.zones[0]] } #
+--- app/stacks/web/terraform.tfvars
+zones = ["<%= zone %>"]
+"#;
+        expect(EvaluationError, &format!("{stack}--- config/app.rb\nTerraspace.configure {{}}\n"));
+        expect(EvaluationError, &stack.replacen("} #", "} # <- 2 more like it", 1));
+    }
+
+    #[test]
     fn a_provider_block_counts_only_if_something_uses_it() {
         let root = |mark, rest| format!("--- prod/main.tf\nprovider \"helm\" {{ host = local.gone }} {mark}\n{rest}\n");
         let local = "module \"a\" {\n source = \"../modules/a\"\n count = 0\n}\n--- modules/a/main.tf\nresource \"helm_release\" \"x\" {}";

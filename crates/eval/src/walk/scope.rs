@@ -129,6 +129,10 @@ impl<'a> Place<'a> {
 }
 
 impl Scope for Place<'_> {
+    fn fills_erb(&self) -> bool {
+        self.walk.deployment.fills_erb
+    }
+
     fn resolve(&self, root: &Name, steps: &[Step], at: &Location) -> Result<(Value, usize), Error> {
         if let Some((_, value)) = self.iterators.iter().rev().find(|(name, _)| name == root) {
             return Ok((value.clone(), 0));

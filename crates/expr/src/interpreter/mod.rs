@@ -36,6 +36,11 @@ pub trait Scope {
     fn budget(&self) -> Option<&Budget> {
         None
     }
+
+    /// Whether a tool fills in the code's ERB tags before Terraform reads it, so that a string with one is unknown.
+    fn fills_erb(&self) -> bool {
+        false
+    }
 }
 
 /// The value of `expr`, which stands in `file`.
@@ -74,6 +79,7 @@ struct Interpreter<'a> {
     bindings: Vec<(Name, Value)>,
     work: usize,
     budget: Option<&'a Budget>,
+    fills_erb: bool,
     /// Whether something unknown was used in a way that could yet fail, which `try` and `can` must not overlook.
     might_fail: bool,
     /// How many loops over unknown collections enclose the current expression.
@@ -89,6 +95,7 @@ impl<'a> Interpreter<'a> {
             bindings: Vec::new(),
             work: 0,
             budget: scope.budget(),
+            fills_erb: scope.fills_erb(),
             might_fail: false,
             symbolic_depth: 0,
             template_depth: 0,
@@ -101,7 +108,7 @@ impl<'a> Interpreter<'a> {
             ExprKind::Null => Value::null(),
             ExprKind::Bool(truth) => (*truth).into(),
             ExprKind::Number(text) => self.place(Number::parse(text), expr.range)?.into(),
-            ExprKind::String(text) => text.clone().into(),
+            ExprKind::String(text) => self.filled_in(text.clone().into()),
             ExprKind::Tuple(items) if items.is_empty() => EMPTY_TUPLE.clone(),
             ExprKind::Object(entries) if entries.is_empty() => EMPTY_OBJECT.clone(),
             _ => {
@@ -113,10 +120,18 @@ impl<'a> Interpreter<'a> {
         Ok(literal.written_at(self.file.at(expr.range)))
     }
 
+    fn filled_in(&self, text: Value) -> Value {
+        if self.fills_erb && text.as_str().is_some_and(|text| text.contains("<%")) {
+            Value::applied("erb", [Value::unknown(Symbol::External("erb".into())), text])
+        } else {
+            text
+        }
+    }
+
     fn compound(&mut self, expr: &Expr) -> Result<Value, Error> {
         let range = expr.range;
         match &expr.kind {
-            ExprKind::Template(parts) => self.template(parts, range),
+            ExprKind::Template(parts) => self.template(parts, range).map(|text| self.filled_in(text)),
             ExprKind::Tuple(items) => self.evaluate_all(items).map(Value::tuple),
             ExprKind::Object(entries) => self.object(entries),
             ExprKind::Variable(name) => self.reference(name, &[], range),

@@ -19,7 +19,7 @@ use crate::deployment::{Confidence, Deployment};
 use crate::evidence::scope::RootScope;
 use crate::evidence::workspaces::{self, Listing};
 use crate::evidence::{backends, var_files};
-use crate::names::{self, Environment, Vocabulary};
+use crate::names::{self, Environment, Tier, Vocabulary};
 use crate::settings::Settings;
 use crate::state::StateAddress;
 use crate::workspace::Workspace;
@@ -38,6 +38,7 @@ pub(crate) struct Root<'a> {
     pub(crate) reads_workspace: bool,
     /// Whether a tool adds code to it, which may hold its backend.
     pub(crate) is_incomplete: bool,
+    pub(crate) is_under_terraspace: bool,
 }
 
 impl Root<'_> {
@@ -85,6 +86,12 @@ impl Root<'_> {
         let mut unmatched = assign_workspaces(&mut drafts, workspaces);
         if !are_all_listed {
             drop_other_spellings(&mut unmatched, &drafts);
+            // Where workspaces go with var-files, a lower one that the code only tests for and that has none may be unused.
+            if drafts.iter().any(|draft| draft.workspace.is_some() && !draft.var_files.is_empty()) {
+                let is_lower = |it: &Environment| it.tier == Some(Tier::NonProduction);
+                let lower = unmatched.iter_mut().filter(|draft| draft.environment.as_ref().is_some_and(is_lower));
+                lower.for_each(|draft| draft.confidence = Confidence::Guessed);
+            }
         }
         let with_common =
             |draft| Draft { var_files: common.var_files.clone(), backend_files: common.backend_files.clone(), ..draft };
@@ -173,6 +180,7 @@ impl Root<'_> {
             && (state.is_none() && choices::takes_environment(self) || choices::is_run_from_outside(self));
         Deployment {
             stands_for_several,
+            fills_erb: self.is_under_terraspace,
             root: module.folder.clone(),
             module: Some(module.folder.clone()),
             commands: Commands::default(),

@@ -90,7 +90,7 @@ impl Generators {
     }
 
     /// The top of the Terraspace project whose stacks or configuration hold `folder`.
-    fn terraspace_top(&self, folder: &RepoPath) -> Option<&RepoPath> {
+    pub(crate) fn terraspace_top(&self, folder: &RepoPath) -> Option<&RepoPath> {
         self.terraspace
             .iter()
             .find(|top| ["app/stacks", "config"].iter().any(|part| folder.starts_with(&top.join(part))))

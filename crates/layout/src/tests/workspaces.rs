@@ -144,3 +144,18 @@ fn a_root_whose_environments_are_not_named_stands_for_several() {
         |deployment| deployment.stands_for_several.to_string(),
     );
 }
+
+#[test]
+fn a_lower_workspace_that_lacks_a_var_file_like_the_others_is_a_guess() {
+    let root = format!(
+        "{ROOT}variable \"size\" {{}}\nlocals {{ a = contains([\"dev\", \"qa\", \"prod\"], terraform.workspace) }}\n"
+    );
+    check(
+        &[(
+            "qa has one",
+            &[("a.tf", &root), ("qa.tfvars", "size = 1")],
+            &["dev Guessed", "prod Inferred", "qa Inferred"],
+        )],
+        |deployment| format!("{} {:?}", deployment.label, deployment.confidence),
+    );
+}

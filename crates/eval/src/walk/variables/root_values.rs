@@ -128,7 +128,8 @@ impl Walk<'_> {
             self.report(kind, error.location, error.message);
             failed()
         });
-        let is_token = value.as_str().is_some_and(is_pipeline_token);
+        let has_erb = self.deployment.fills_erb && argument.value_location().text().contains("<%");
+        let is_token = has_erb || value.as_str().is_some_and(is_pipeline_token);
         let input = || Value::unknown(Symbol::Input(argument.name().clone()));
         let value = if is_token { Value::applied("token", [input(), value]) } else { value };
         value.hop(HopKind::VarFile(argument.name().clone()), argument.location())
