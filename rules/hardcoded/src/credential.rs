@@ -55,6 +55,9 @@ impl Evidence {
         if is_placeholder(text) && !looks_generated(text) || STAND_IN.is_match(text) || REFERENCE.is_match(text) {
             return false;
         }
+        if is_mostly_one_character(text) {
+            return false;
+        }
         let is_one_word = !text.trim().contains(char::is_whitespace);
         match self {
             Self::Suggestive => is_one_word && looks_generated(text),
@@ -62,4 +65,10 @@ impl Evidence {
             Self::Declared => true,
         }
     }
+}
+
+/// Whether a long text is padding, as the keys are that vendors publish for tests.
+fn is_mostly_one_character(text: &str) -> bool {
+    let longest = text.as_bytes().chunk_by(u8::eq).map(<[u8]>::len).max().unwrap_or_default();
+    longest >= 12 && longest * 4 >= text.len() * 3
 }

@@ -73,6 +73,8 @@ fn finding(places: &[(&Fixed<'_>, Identifier)]) -> Finding {
     let finding = Finding::new(id.location.clone(), message)
         .help("Take the id as a variable that each environment sets, or look it up with a data source.")
         .group(id.location.text())
+        // A list of ids is replaced as a whole.
+        .group(format!("{} {block} {argument}", literal.reach.folder.module.folder))
         .certain(!is_right_everywhere && !literal.reach.is_guessed());
     literal.cite(places.iter().fold(finding, |finding, (_, other)| finding.related(other.location.clone(), "and here")))
 }
@@ -244,6 +246,13 @@ locals { account = { dev = "481516234200", prod = "271828182845" }[var.environme
 resource "aws_iam_policy" "main" { policy = replace(file("${path.module}/policy.json"), "481516234200", local.account) }
 --- modules/app/policy.json
 "arn:aws:sqs:eu-west-1:481516234200:jobs""#;
+        expect(HardcodedIdentifier, &deployed_twice(body));
+    }
+
+    #[test]
+    fn a_list_of_ids_is_one_finding() {
+        let body =
+            r#"resource "aws_lb" "main" { subnets = ["subnet-5d1c0a7e", "subnet-3b424f69"] } # <- 1 more like it"#;
         expect(HardcodedIdentifier, &deployed_twice(body));
     }
 
