@@ -96,7 +96,7 @@ fn is_selected_by_ci(evaluation: &Evaluation, project: &Project) -> bool {
 fn may_be_skipped(evaluation: &Evaluation, location: &Location) -> bool {
     let mut defaults = evaluation.providers.iter().filter(|provider| provider.alias.is_none());
     let provider = defaults.find(|provider| provider.section.location().contains(location));
-    provider.is_some_and(|provider| evaluation.graph().uses_provider(&provider.name).is_none())
+    provider.is_some_and(|provider| evaluation.graph().uses_provider(&provider.module, &provider.name).is_none())
 }
 
 /// A workspace that lacks one setting has a fault. One that lacks several is more likely a stub that nobody applies.
@@ -356,6 +356,23 @@ zones = ["<%= zone %>"]
         expect(EvaluationError, &root("", "resource \"t_a\" \"x\" {}"));
         expect(EvaluationError, &root("# <- error", local));
         expect(EvaluationError, &root("# <- warning", "module \"a\" { source = \"acme/a/aws\" }"));
+    }
+
+    #[test]
+    fn a_provider_block_serves_only_its_module_and_those_that_inherit_it() {
+        let fixture = r#"
+--- prod/main.tf
+module "a" { source = "../modules/a" }
+module "b" { source = "../modules/b" }
+--- modules/b/main.tf
+resource "helm_release" "x" {}
+--- modules/a/main.tf
+provider "helm" { host = local.gone } #
+"#;
+        expect(EvaluationError, fixture);
+        let with_child = format!("{fixture}module \"c\" {{ source = \"../b\" }}\n");
+        expect(EvaluationError, &with_child.replace("} #", "} # <- error"));
+        expect(EvaluationError, &format!("{with_child}--- modules/b/own.tf\nprovider \"helm\" {{ host = 1 }}\n"));
     }
 
     #[test]

@@ -100,11 +100,21 @@ impl Graph {
         &self.modules[module.children.clone()]
     }
 
-    /// Whether any module uses the default configuration of a provider. `None` if only one that is not wholly known may.
-    pub fn uses_provider(&self, name: &str) -> Option<bool> {
-        let modules = || self.modules.iter().map(|place| place.module.as_deref());
-        let is_used = modules().flatten().any(|module| module.uses_provider(ProviderName { name, alias: None }));
-        (is_used || modules().all(|module| module.is_some_and(Module::is_complete))).then_some(is_used)
+    /// Whether the default configuration of a provider in the module at `address` is used there, or by a module below
+    /// that inherits it. `None` if only one that is not wholly known may use it.
+    pub fn uses_provider(&self, address: &ModuleAddress, name: &str) -> Option<bool> {
+        let wanted = ProviderName { name, alias: None };
+        let inherits =
+            |it: &&GraphModule| it.module.as_ref().is_none_or(|it| it.provider_position(wanted, false).is_none());
+        let (mut pending, mut is_known) = (vec![&self.modules[self.position(address)?]], true);
+        while let Some(place) = pending.pop() {
+            if place.module.as_ref().is_some_and(|module| module.uses_provider(wanted)) {
+                return Some(true);
+            }
+            is_known &= place.module.as_deref().is_some_and(Module::is_complete);
+            pending.extend(self.callees(place).iter().filter(inherits));
+        }
+        is_known.then_some(false)
     }
 
     /// Every node, module by module.
@@ -116,8 +126,11 @@ impl Graph {
 
     /// The node of a declaration in the module at `address`, whose keys make no difference.
     pub fn node(&self, address: &ModuleAddress, declaration: &Declaration) -> Option<Node<'_>> {
-        let module = address.steps().iter().try_fold(0, |caller, step| self.callee(caller, &step.name))?;
-        self.declared(module, declaration)
+        self.declared(self.position(address)?, declaration)
+    }
+
+    fn position(&self, address: &ModuleAddress) -> Option<usize> {
+        address.steps().iter().try_fold(0, |caller, step| self.callee(caller, &step.name))
     }
 
     fn declared(&self, module: usize, declaration: &Declaration) -> Option<Node<'_>> {

@@ -158,7 +158,7 @@ fn excuse_unused_providers(evaluation: &mut Evaluation) {
     let modules = evaluation.modules.iter().filter_map(|instance| instance.module.as_ref());
     let graph = evaluation.graph();
     let defaults = evaluation.providers.iter().filter(|it| it.alias.is_none());
-    let defaults = defaults.filter(|it| graph.uses_provider(&it.name) == Some(false)).map(|it| &it.section);
+    let defaults = defaults.filter(|it| graph.uses_provider(&it.module, &it.name) == Some(false)).map(|it| &it.section);
     let unused: Vec<_> = modules.flat_map(|it| it.unused_aliases()).chain(defaults).map(|it| it.location()).collect();
     evaluation.problems.retain(|it| !is_refusal(it) || !unused.iter().any(|block| block.contains(&it.location)));
 }
