@@ -18,7 +18,7 @@ static REFERENCE: LazyLock<Pattern> = LazyLock::new(|| {
 static STAND_IN: LazyLock<Pattern> = LazyLock::new(|| {
     Pattern::new(concat!(
         r"example|sample|fake|mock|dummy|redacted|placeholder|change.?(me|it|this)|not.?(a|the)?.?(real|set|used|needed|secret)",
-        r"|(^|[^a-z])(todo|unused|unset|manually|later|here|replace|updated?)([^a-z]|$)",
+        r"|(^|[^a-z])(todo|unused|unset|manually|later|here|removed|replace|updated?)([^a-z]|$)",
         r"|^(none|null|nil|n/?a|true|false|yes|no|default|empty|disabled|enabled|required|optional|test|[^a-z0-9]+|.)$",
     ))
 });

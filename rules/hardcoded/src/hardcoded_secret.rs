@@ -323,6 +323,7 @@ resource "aws_instance" "main" {
 --- main.tf
 provider "aws" {}
 resource "aws_db_instance" "placeholder" { password = "CHANGE_ME" }
+resource "aws_db_instance" "scrubbed" { password = "***REMOVED***" }
 resource "aws_db_instance" "padded" { password = "7k000000000000000000000000QZ" }
 resource "aws_db_instance" "first" {
   password = "SECRET"

@@ -132,6 +132,17 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_list_in_one_string_and_a_setting_named_for_the_other_are_left_alone() {
+        for value in [
+            r#""https://acme.io,https://staging.acme.io""#,
+            r#"[{ key = "STAGING_URL", value = "https://staging.acme.io" }]"#,
+        ] {
+            let fixture = BAD.replace("\"https://api.staging.acme.io\"", value).replace("# <-", "#");
+            expect(EndpointOfOtherEnvironment, &fixture);
+        }
+    }
+
+    #[test]
     fn a_lower_environment_counts_only_as_the_odd_one_out() {
         let fixture = r#"
 --- main.tf

@@ -88,7 +88,8 @@ impl Endpoints {
         part.items().for_each(|item| self.add(path, name, item));
         for (key, entry) in part.entries() {
             // In a list of settings, each is known by its name.
-            let label = if &**key == "value" { part.get("name").and_then(|name| name.bare().to_text()) } else { None };
+            let name = || part.get("name").or_else(|| part.get("key"))?.bare().to_text();
+            let label = if &**key == "value" { name() } else { None };
             let key = label.as_ref().unwrap_or(key);
             self.add(&|| format!("{}.{key}", path()), key, entry);
         }
@@ -110,7 +111,7 @@ impl Endpoint {
 
 /// A quick test that most text fails.
 fn may_locate(text: &str) -> bool {
-    text.len() < 512 && (text.contains(['.', ':']) || is_account_number(text)) && !text.contains([' ', '\n', '{'])
+    text.len() < 512 && (text.contains(['.', ':']) || is_account_number(text)) && !text.contains([' ', ',', '\n', '{'])
 }
 
 fn is_account_number(text: &str) -> bool {
