@@ -25,7 +25,7 @@ pub use budget::{Allowance, Budget, Cost};
 pub use error::Error;
 pub use files::{Files, Templates};
 pub use functions::{Network, function_names};
-pub use interpreter::{Scope, constant, evaluate};
+pub use interpreter::{Scope, constant, constant_with_erb, evaluate};
 pub use number::Number;
 pub use origin::{Hop, HopKind, Origin, Tracer};
 pub use pool::Pool;

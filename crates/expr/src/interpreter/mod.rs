@@ -37,7 +37,7 @@ pub trait Scope {
         None
     }
 
-    /// Whether a tool fills in the code's ERB tags before Terraform reads it, so that a string with one is unknown.
+    /// Whether a tool fills in the code's ERB tags before Terraform reads it, so that each stands for unknown text.
     fn fills_erb(&self) -> bool {
         false
     }
@@ -51,6 +51,11 @@ pub fn evaluate(expr: &Expr, file: &Arc<SourceFile>, scope: &dyn Scope) -> Resul
 /// The value of `expr` when every reference is unknown. `var.x` is the input `x`; any other name is external.
 pub fn constant(expr: &Expr, file: &Arc<SourceFile>) -> Result<Value, Error> {
     evaluate(expr, file, &Unresolved)
+}
+
+/// Like [`constant`], for a file whose ERB tags a tool fills in.
+pub fn constant_with_erb(expr: &Expr, file: &Arc<SourceFile>) -> Result<Value, Error> {
+    Interpreter { fills_erb: true, ..Interpreter::new(file, &Unresolved) }.evaluate(expr)
 }
 
 struct Unresolved;
@@ -108,7 +113,8 @@ impl<'a> Interpreter<'a> {
             ExprKind::Null => Value::null(),
             ExprKind::Bool(truth) => (*truth).into(),
             ExprKind::Number(text) => self.place(Number::parse(text), expr.range)?.into(),
-            ExprKind::String(text) => self.filled_in(text.clone().into()),
+            ExprKind::String(text) if self.fills_erb => return self.literal_text(text, expr.range),
+            ExprKind::String(text) => text.clone().into(),
             ExprKind::Tuple(items) if items.is_empty() => EMPTY_TUPLE.clone(),
             ExprKind::Object(entries) if entries.is_empty() => EMPTY_OBJECT.clone(),
             _ => {
@@ -120,18 +126,10 @@ impl<'a> Interpreter<'a> {
         Ok(literal.written_at(self.file.at(expr.range)))
     }
 
-    fn filled_in(&self, text: Value) -> Value {
-        if self.fills_erb && text.as_str().is_some_and(|text| text.contains("<%")) {
-            Value::applied("erb", [Value::unknown(Symbol::External("erb".into())), text])
-        } else {
-            text
-        }
-    }
-
     fn compound(&mut self, expr: &Expr) -> Result<Value, Error> {
         let range = expr.range;
         match &expr.kind {
-            ExprKind::Template(parts) => self.template(parts, range).map(|text| self.filled_in(text)),
+            ExprKind::Template(parts) => self.template(parts, range),
             ExprKind::Tuple(items) => self.evaluate_all(items).map(Value::tuple),
             ExprKind::Object(entries) => self.object(entries),
             ExprKind::Variable(name) => self.reference(name, &[], range),

@@ -1,11 +1,11 @@
 //! String templates.
 
 use infralint_scan::Range;
-use infralint_syntax::{Expr, TemplatePart};
+use infralint_syntax::{Expr, Name, TemplatePart};
 
 use super::Interpreter;
 use super::loops::LoopNames;
-use crate::{Error, Type, Value, limits, operations};
+use crate::{Error, Symbol, Type, Value, limits, operations};
 
 impl Interpreter<'_> {
     pub(super) fn template(&mut self, parts: &[TemplatePart], range: Range) -> Result<Value, Error> {
@@ -13,6 +13,25 @@ impl Interpreter<'_> {
             [TemplatePart::Interpolation(only)] => self.evaluate(only),
             _ => self.text(parts, range),
         }
+    }
+
+    /// Text as it is written, but for the ERB tags that a tool fills in.
+    pub(super) fn literal_text(&mut self, text: &Name, range: Range) -> Result<Value, Error> {
+        let written = |text: Value| text.written_at(self.file.at(range));
+        let (mut pieces, mut rest) = (Vec::new(), &**text);
+        while self.fills_erb
+            && let Some((before, after)) = rest.split_once("<%")
+        {
+            let (code, after) = after.split_once("%>").unwrap_or((after, ""));
+            let tag = Value::unknown(Symbol::External(code.trim_matches(['=', '-', ' ']).into()));
+            pieces.extend([written(before.into()), tag]);
+            rest = after;
+        }
+        if pieces.is_empty() {
+            return Ok(written(text.clone().into()));
+        }
+        pieces.push(written(rest.into()));
+        self.finish(operations::concatenate(&pieces), range)
     }
 
     fn text(&mut self, parts: &[TemplatePart], range: Range) -> Result<Value, Error> {
@@ -28,9 +47,7 @@ impl Interpreter<'_> {
         self.charge((parts.len() + 1) * limits::NODE_WORK / 2, range)?;
         for part in parts {
             match part {
-                TemplatePart::Literal(text, range) => {
-                    pieces.push(Value::from(text.clone()).written_at(self.file.at(*range)));
-                }
+                TemplatePart::Literal(text, range) => pieces.push(self.literal_text(text, *range)?),
                 TemplatePart::Interpolation(expr) => pieces.push(self.evaluate(expr)?),
                 TemplatePart::If { condition, then, otherwise } => {
                     pieces.push(self.if_directive(condition, [then, otherwise], range)?);

@@ -123,13 +123,14 @@ impl Walk<'_> {
     }
 
     fn var_file_value(&self, argument: Argument<'_>) -> Value {
-        let value = infralint_expr::constant(argument.expr(), argument.file).unwrap_or_else(|error| {
+        let constant =
+            if self.deployment.fills_erb { infralint_expr::constant_with_erb } else { infralint_expr::constant };
+        let value = constant(argument.expr(), argument.file).unwrap_or_else(|error| {
             let kind = if error.is_limit { ProblemKind::Limit } else { ProblemKind::Invalid };
             self.report(kind, error.location, error.message);
             failed()
         });
-        let has_erb = self.deployment.fills_erb && argument.value_location().text().contains("<%");
-        let is_token = has_erb || value.as_str().is_some_and(is_pipeline_token);
+        let is_token = value.as_str().is_some_and(is_pipeline_token);
         let input = || Value::unknown(Symbol::Input(argument.name().clone()));
         let value = if is_token { Value::applied("token", [input(), value]) } else { value };
         value.hop(HopKind::VarFile(argument.name().clone()), argument.location())
