@@ -90,11 +90,9 @@ fn find(modules: &Modules, settings: &Settings, earlier: Option<&Earlier>) -> La
     deployments
         .chunk_by_mut(|left, right| left.root == right.root)
         .for_each(|of_root| index.assign(of_root, vocabulary));
-    let deployed_units = units.par_iter().filter(|unit| !unit.is_template && !unit.is_skipped);
-    deployments.par_extend(
-        deployed_units
-            .flat_map_iter(|unit| decide::units::deployments(unit, &places[&unit.folder], &index, modules, settings)),
-    );
+    let deployed_units = units.iter().filter(|unit| !unit.is_template && !unit.is_skipped);
+    let deployed_units: Vec<_> = deployed_units.map(|unit| (unit, &places[&unit.folder])).collect();
+    deployments.extend(decide::units::deployments(&deployed_units, &index, modules, settings));
     deployments.sort_by(|left, right| left.root.cmp(&right.root));
     spellings::unify(&mut deployments, vocabulary);
 

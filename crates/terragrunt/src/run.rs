@@ -42,6 +42,8 @@ pub(crate) struct Run<'a> {
     pub(crate) record: RefCell<Record>,
     pub(crate) dependencies: RefCell<Vec<Dependency>>,
     pub(crate) variables_read: RefCell<BTreeSet<Arc<str>>>,
+    /// The files of data that it needs and the project lacks.
+    pub(crate) missing_data: RefCell<BTreeSet<RepoPath>>,
     refusals: RefCell<Vec<Error>>,
     pub(crate) budget: Budget,
     /// Each file given to `read_terragrunt_config`: `None` while it is being read.
@@ -68,6 +70,7 @@ impl<'a> Run<'a> {
             record: RefCell::default(),
             dependencies: RefCell::default(),
             variables_read: RefCell::default(),
+            missing_data: RefCell::default(),
             refusals: RefCell::default(),
             budget: Budget::default(),
             configs: RefCell::default(),
@@ -215,7 +218,8 @@ impl<'a> Run<'a> {
 
     /// Records `error`, and gives the value that stands in for what failed.
     pub(crate) fn report(&self, error: Error) -> Value {
-        if error.missing_file.is_some() {
+        if let Some(path) = error.missing_file {
+            self.missing_data.borrow_mut().insert(path);
             return external(error.message);
         }
         // Only a stack can have meant to give them.

@@ -48,6 +48,8 @@ pub struct Unit {
     pub gaps: Vec<Gap>,
     /// Every file and folder that was looked at, found or not, or that may be read, in order.
     pub reads: Vec<RepoPath>,
+    /// The files of data that it needs and the project lacks. A build step may write them, so they are no problems.
+    pub missing_data: Vec<RepoPath>,
     /// The names that it gives to `get_env`, in order.
     pub variables_read: Vec<Name>,
     /// Whether every included and generated file is known. If not, a backend or provider that seems absent may exist.
@@ -90,6 +92,13 @@ impl Unit {
     /// The same unit, where `get_env` also knows `variables`. Those that it knew already stay as they are.
     pub fn with_variables(&self, modules: &Modules, mut variables: Variables) -> Self {
         variables.extend(self.variables.clone());
+        Self::load(modules, &self.site, &variables)
+    }
+
+    /// The same unit, where `get_env` gives `value` for `name` whatever it gave before.
+    pub fn with_variable(&self, modules: &Modules, name: &str, value: &str) -> Self {
+        let mut variables = self.variables.clone();
+        variables.insert(name.to_owned(), value.into());
         Self::load(modules, &self.site, &variables)
     }
 
@@ -196,6 +205,7 @@ impl Unit {
             gaps: record.gaps.into_iter().collect(),
             reads: record.reads.into_iter().collect(),
             variables_read: run.variables_read.take().into_iter().collect(),
+            missing_data: run.missing_data.take().into_iter().collect(),
             is_complete: !run.is_incomplete.get() && is_stack_whole && is_at_hand,
             is_skipped: config.is_skipped || config.is_excluded == Some(true),
             is_template: run.is_template.get(),

@@ -53,14 +53,17 @@ impl Rule for LegacyRemovedEarly {
     }
 }
 
-/// The base's deployments whose state nothing uses any more, because their root or their var-file is gone.
+/// The base's deployments whose state nothing uses any more, because their root or their file of values is gone.
 fn deleted<'a>(change: &Change<'a>) -> Vec<&'a Evaluation> {
     let abandoned = change.prediction.plans.iter().filter(|plan| plan.head.is_none());
     let is_deleted = |old: &&Evaluation| {
         let remaining = change.head.layout().deployments_of(old.root());
-        let lost_var_file =
-            old.deployment.var_files.iter().any(|it| change.head.snapshot().entry(it) == Entry::Missing);
-        remaining.is_empty() || lost_var_file && remaining.iter().all(|it| it.environment != old.deployment.environment)
+        let is_lost = |path| {
+            change.base.snapshot().entry(path) == Entry::File && change.head.snapshot().entry(path) == Entry::Missing
+        };
+        let read_by_unit = old.deployment.unit.iter().flat_map(|unit| &unit.reads);
+        let lost_file = old.deployment.var_files.iter().chain(read_by_unit).any(is_lost);
+        remaining.is_empty() || lost_file && remaining.iter().all(|it| it.environment != old.deployment.environment)
     };
     abandoned.filter_map(|plan| plan.base.as_deref()).filter(is_deleted).collect()
 }
@@ -231,6 +234,24 @@ environment = "dev"
 environment = "prod"
 --- before: app/qa.tfvars
 environment = "qa"
+"#,
+        );
+    }
+
+    #[test]
+    fn an_environment_goes_with_the_file_that_its_unit_reads() {
+        expect(
+            LegacyRemovedEarly,
+            r#"
+--- app/terragrunt.hcl
+inputs = read_terragrunt_config("../vars/${get_env("ENV")}.hcl").locals
+--- app/main.tf
+variable "name" {}
+resource "aws_s3_bucket" "exports" { bucket = var.name } # <- `app:prod` is deleted
+--- vars/dev.hcl
+locals { name = "acme-dev" }
+--- before: vars/prod.hcl
+locals { name = "acme-prod" }
 "#,
         );
     }

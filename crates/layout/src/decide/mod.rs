@@ -13,5 +13,6 @@ pub(crate) mod roots;
 mod runs;
 pub(crate) mod spellings;
 pub(crate) mod states;
+mod unit_variants;
 pub(crate) mod units;
 mod variants;

@@ -1,127 +1,76 @@
 //! Terragrunt units as deployments.
 
-use std::collections::BTreeSet;
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use infralint_expr::Value;
 use infralint_module::Modules;
 use infralint_scan::{Entry, RepoPath};
 use infralint_terragrunt::{Unit, UnitBackend};
-use infralint_workflow::Run;
+use rayon::prelude::*;
 
 use super::commands::CommandIndex;
 use super::deployments::number_equal_labels;
 use super::draft;
 use super::environment::{label_of, of_lone_deployment};
+use super::unit_variants::{Variant, is_unplaced, open_variable, value_in, variants};
 use crate::backend::Backend;
 use crate::commands::Commands;
 use crate::deployment::{Confidence, Deployment};
 use crate::evidence::places::Place;
 use crate::evidence::scope::RootScope;
-use crate::evidence::units::{stated_environments, values_with_files};
-use crate::evidence::var_files;
-use crate::names::{self, Environment};
-use crate::settings::{DeclaredDeployment, Settings};
+use crate::evidence::units::{ValuesWithFiles, stated_environments, values_with_files};
+use crate::evidence::{backends, var_files};
+use crate::names::Environment;
+use crate::settings::Settings;
 use crate::workspace::Workspace;
 
-/// One way in which a unit is applied.
-#[derive(Default)]
-struct Variant<'a> {
-    /// The variable that names its environment, and the value that `get_env` gives for it.
-    given: Option<(&'a str, String)>,
-    declared: Option<&'a DeclaredDeployment>,
-    /// Why it is taken to exist, where no declaration or path says so.
-    reason: Option<String>,
-    is_guess: bool,
-}
-
-/// A unit is one deployment, unless it takes its environment from `get_env` or the settings list it several times.
+/// The deployments of some units. Each has one, unless it takes its environment from `get_env` or the settings list it
+/// several times.
 pub(crate) fn deployments(
-    unit: &Arc<Unit>,
-    place: &Place,
+    units: &[(&Arc<Unit>, &Place)],
     index: &CommandIndex,
     modules: &Modules,
     settings: &Settings,
 ) -> Vec<Arc<Deployment>> {
-    let commands = index.in_root(&unit.folder, true);
-    let finish = |variant: Variant| match &variant.given {
-        None => deployment(unit, commands.narrowed(|_| Some(true)), variant, place, modules, settings),
-        Some((name, value)) => {
-            let commands = commands.narrowed(|run| Some(value_in(run, name)? == value));
-            let unit = Arc::new(unit.with_variables(modules, [((*name).to_owned(), Value::from(&**value))].into()));
-            Deployment {
-                label: value.as_str().into(),
-                ..deployment(&unit, commands, variant, place, modules, settings)
-            }
-        }
+    let with_files = |(unit, place): &(&Arc<Unit>, &Place)| {
+        let name = open_variable(unit, settings).filter(|_| is_unplaced(place));
+        name.map(|name| values_with_files(unit, name, modules, &settings.vocabulary())).unwrap_or_default()
     };
-    let mut deployments: Vec<_> = variants(unit, &commands, place, modules, settings).into_iter().map(finish).collect();
-    deployments.sort_by(|left, right| left.label.cmp(&right.label));
-    number_equal_labels(&mut deployments);
-    deployments.into_iter().map(Arc::new).collect()
+    let own_files: Vec<ValuesWithFiles> = units.par_iter().map(with_files).collect();
+    // A unit that needs no such file is run with the same variable as those that do, and may depend on them.
+    let mut all_files: BTreeMap<Option<&str>, ValuesWithFiles> = BTreeMap::new();
+    for ((unit, _), files) in units.iter().zip(&own_files) {
+        all_files.entry(open_variable(unit, settings)).or_default().extend(files.clone());
+    }
+    let of_unit = |((unit, place), own): (&(&Arc<Unit>, &Place), &ValuesWithFiles)| {
+        let files = if own.is_empty() { &all_files[&open_variable(unit, settings)] } else { own };
+        let commands = index.in_root(&unit.folder, true);
+        let finish = |variant| of_variant(unit, &commands, variant, place, modules, settings);
+        let mut deployments: Vec<_> =
+            variants(unit, &commands, files, place, settings).into_iter().map(finish).collect();
+        deployments.sort_by(|left, right| left.label.cmp(&right.label));
+        number_equal_labels(&mut deployments);
+        deployments.into_iter().map(Arc::new)
+    };
+    units.par_iter().zip(&own_files).flat_map_iter(of_unit).collect()
 }
 
-fn variants<'a>(
-    unit: &'a Unit,
+fn of_variant(
+    unit: &Arc<Unit>,
     commands: &Commands,
+    variant: Variant,
     place: &Place,
     modules: &Modules,
-    settings: &'a Settings,
-) -> Vec<Variant<'a>> {
-    let declared: Vec<_> = settings.deployments.iter().filter(|declared| declared.root == unit.folder).collect();
-    let in_jobs = commands.deploying().find_map(|run| naming_variable(unit, run, settings));
-    let values: BTreeSet<&str> = commands.deploying().filter_map(|run| value_in(run, in_jobs?)).collect();
-    let name = in_jobs.or_else(|| open_variable(unit, settings));
-    if !declared.is_empty() {
-        // The jobs know best how the variable spells an environment.
-        let spelt = |own: &str| values.iter().find(|it| names::same_environment(it, own)).unwrap_or(&own).to_string();
-        let name = name.filter(|_| declared.len() > 1);
-        let variant = |declared: &'a DeclaredDeployment| Variant {
-            given: name.zip(declared.environment.as_deref().map(spelt)),
-            declared: Some(declared),
-            ..Variant::default()
-        };
-        return declared.into_iter().map(variant).collect();
-    }
-    let Some(name) = name.filter(|_| place.environment().is_none() && !place.is_example) else {
-        return vec![Variant::default()];
+    settings: &Settings,
+) -> Deployment {
+    let Some((name, value)) = &variant.given else {
+        return deployment(unit, commands.narrowed(|_| Some(true)), variant, place, modules, settings);
     };
-    let variant = |value: String, reason, is_guess| Variant {
-        given: Some((name, value)),
-        declared: None,
-        reason: Some(reason),
-        is_guess,
-    };
-    if !values.is_empty() {
-        let of_job = |value: &str| variant(value.to_owned(), format!("a job sets `{name}` to `{value}`"), false);
-        return values.into_iter().map(of_job).collect();
-    }
-    // Such files may serve many units, and not each of those is deployed everywhere.
-    let files = values_with_files(unit, name, modules, &settings.vocabulary());
-    let of_file = |(value, path)| variant(value, format!("it reads `{path}` if `{name}` says so"), true);
-    if files.len() > 1 { files.into_iter().map(of_file).collect() } else { vec![Variant::default()] }
-}
-
-/// The variable that the unit reads, that is named like an environment's, and that the settings give no value.
-fn open_variable<'a>(unit: &'a Unit, settings: &Settings) -> Option<&'a str> {
-    let is_open = |name: &&str| names::is_environment_key(name) && !settings.environment_variables.contains_key(*name);
-    unit.variables_read.iter().map(|name| &**name).find(is_open)
-}
-
-/// The variable that the unit reads and in which `run` names an environment, unless the settings give its value.
-fn naming_variable<'a>(unit: &'a Unit, run: &Run, settings: &Settings) -> Option<&'a str> {
-    let names_environment = |name: &&str| {
-        let is_environment = |value: &str| match settings.vocabulary().environment_in(value) {
-            Some(environment) => environment.name.eq_ignore_ascii_case(value) || names::is_environment_key(name),
-            None => names::is_environment_key(name),
-        };
-        !settings.environment_variables.contains_key(*name) && value_in(run, name).is_some_and(is_environment)
-    };
-    unit.variables_read.iter().map(|name| &**name).find(names_environment)
-}
-
-fn value_in<'a>(run: &'a Run, name: &str) -> Option<&'a str> {
-    run.environment.iter().find(|given| given.name == name)?.value.value.as_deref().filter(|value| !value.is_empty())
+    let commands = commands.narrowed(|run| Some(value_in(run, name)? == value));
+    let unit = Arc::new(unit.with_variable(modules, name, value));
+    Deployment { label: value.as_str().into(), ..deployment(&unit, commands, variant, place, modules, settings) }
 }
 
 fn deployment(
@@ -135,13 +84,9 @@ fn deployment(
     let unit = &as_run_by(unit, &commands, modules);
     let mut var_files = var_files(unit, modules);
     var_files.extend(commands.var_files().into_iter().filter(|path| modules.snapshot().entry(path) == Entry::File));
-    let backend = match &unit.backend {
-        Some(UnitBackend { kind, config, location }) => {
-            Some(Backend::new(kind.clone(), config.clone(), location.clone()))
-        }
-        None => own_backend(unit, modules, &var_files),
-    };
     let Variant { given, declared, reason, is_guess } = variant;
+    let backend_files = declared.map(|declared| declared.backend_config.clone()).unwrap_or_default();
+    let backend = backend(unit, modules, &var_files, &backend_files);
     let vocabulary = settings.vocabulary();
     let named = given.map(|(_, value)| vocabulary.environment_in(&value).unwrap_or_else(|| Environment::named(&value)));
     let (environment, reason) = match declared.and_then(|declared| declared.environment.as_deref()) {
@@ -178,7 +123,7 @@ fn deployment(
             .into_iter()
             .chain(declared.into_iter().flat_map(|given| given.var_files.clone()))
             .collect(),
-        backend_files: Vec::new(),
+        backend_files,
         has_hidden_inputs: false,
         commands,
         // Without a backend, state lies in Terragrunt's cache, at no fixed place.
@@ -217,12 +162,15 @@ fn var_files(unit: &Unit, modules: &Modules) -> Vec<RepoPath> {
     files
 }
 
-/// The backend block of a unit that has no `remote_state`. A source's block is left to whatever runs the unit.
-fn own_backend(unit: &Unit, modules: &Modules, var_files: &[RepoPath]) -> Option<Backend> {
-    let module = modules.load(&unit.own_folder);
-    Some(Backend::read(
-        module.backend.as_ref()?,
-        std::iter::empty(),
-        &RootScope::new(modules, &module, var_files, None),
-    ))
+/// A unit's `remote_state` or else its own backend block, completed by `files`. A source's block is left to whatever
+/// runs the unit.
+fn backend(unit: &Unit, modules: &Modules, var_files: &[RepoPath], files: &[RepoPath]) -> Option<Backend> {
+    let module = LazyCell::new(|| modules.load(&unit.own_folder));
+    let scope = LazyCell::new(|| RootScope::new(modules, &module, var_files, None));
+    let amendments = files.iter().flat_map(|path| backends::file_settings(&modules.parse(path), &scope));
+    let Some(UnitBackend { kind, config, location }) = &unit.backend else {
+        return Some(Backend::read(module.backend.as_ref()?, amendments, &scope));
+    };
+    let config = if files.is_empty() { config.clone() } else { Value::object(config.entries().chain(amendments)) };
+    Some(Backend::new(kind.clone(), config, location.clone()))
 }

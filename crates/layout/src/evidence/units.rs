@@ -43,27 +43,36 @@ pub(crate) fn called_by(unit: &Unit, modules: &Modules) -> Vec<RepoPath> {
     called
 }
 
-/// The values of the variable `name` for which a unit finds a file, as `dev` and `prod` for `vars/${get_env("ENV")}.hcl`,
-/// each with one such file. There are none unless one of them is known as an environment.
+/// Values of a variable, each with a file that is read when the variable has it.
+pub(crate) type ValuesWithFiles = BTreeMap<String, RepoPath>;
+
+/// The values of the variable `name` for which a unit finds a file that it cannot do without, as `dev` and `prod` for
+/// `vars/${get_env("ENV")}.hcl`. There are none unless one of them is known as an environment.
 pub(crate) fn values_with_files(
     unit: &Unit,
     name: &str,
     modules: &Modules,
     vocabulary: &Vocabulary,
-) -> BTreeMap<String, RepoPath> {
+) -> ValuesWithFiles {
     // With a value that no path holds by chance, the paths that the unit looks for show where the value goes.
     const BLANK: &str = "\u{2400}";
-    let reads = unit.with_variables(modules, [(name.to_owned(), Value::from(BLANK))].into()).reads;
+    let trial = unit.with_variable(modules, name, BLANK);
+    let needed = trial.missing_data.iter().chain(trial.passed().var_files()).map(RepoPath::as_str);
     let mut found = BTreeMap::new();
-    for pattern in &reads {
-        let Some((before, after)) = pattern.as_str().split_once(BLANK) else { continue };
+    // A file that is optional does not show which values the variable can have.
+    if !needed.chain(trial.problems.iter().map(|problem| &*problem.message)).any(|text| text.contains(BLANK)) {
+        return found;
+    }
+    let is_name = |value: &&str| {
+        !(value.is_empty()
+            || value.contains('/')
+            || input_files::is_filler(value)
+            || input_files::is_illustration(value))
+    };
+    for (before, after) in trial.reads.iter().filter_map(|pattern| pattern.as_str().split_once(BLANK)) {
         let folder = RepoPath::new(before.rsplit_once('/').unwrap_or_default().0);
-        for path in modules.snapshot().files_under(&folder).filter(|path| !reads.contains(path)) {
+        for path in modules.snapshot().files_under(&folder).filter(|path| !trial.reads.contains(path)) {
             let value = path.as_str().strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
-            let is_name = |value: &&str| {
-                !(value.is_empty() || value.contains('/') || input_files::is_filler(value))
-                    && !input_files::is_illustration(value)
-            };
             if let Some(value) = value.filter(is_name) {
                 found.entry(value.to_owned()).or_insert_with(|| path.clone());
             }
