@@ -288,6 +288,34 @@ fn affected_goes_by_value_and_puts_a_state_before_its_readers() {
 }
 
 #[test]
+fn a_unit_is_affected_by_any_environment_of_a_dependency_that_has_several() {
+    let project = Project::new(
+        r#"
+--- app/terragrunt.hcl
+inputs = read_terragrunt_config("../vars/${get_env("ENV")}.hcl").locals
+--- app/main.tf
+variable "name" {}
+output "name" { value = var.name }
+--- web/terragrunt.hcl
+dependency "app" { config_path = "../app" }
+inputs = { name = dependency.app.outputs.name }
+--- web/main.tf
+variable "name" {}
+resource "terraform_data" "a" { input = var.name }
+--- vars/dev.hcl
+locals { name = "a" }
+--- vars/prod.hcl
+locals { name = "b" }
+"#,
+    );
+    project.commit();
+    project.run(&["affected"]).exits(0).omits("web");
+    project.run(&["diff", "--base=HEAD", "--strict"]).exits(0);
+    project.write("vars/prod.hcl", "locals { name = \"c\" }");
+    project.run(&["affected"]).exits(0).prints("Stage 1\n  web");
+}
+
+#[test]
 fn a_gap_in_a_shared_file_affects_only_the_units_that_change() {
     let project =
         Project::new("--- root.hcl\ninputs = merge(jsondecode(run_cmd(\"one\")), jsondecode(run_cmd(\"two\")))");

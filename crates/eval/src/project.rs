@@ -132,6 +132,15 @@ impl Project {
         self.steps[self.owners.of(read)?].as_ref().ok().map(|step| &step.result)
     }
 
+    /// The owner of the state which is read. For a unit that has several deployments, none of them the reader's
+    /// counterpart, that may be any of them.
+    pub fn possible_owners(&self, read: &StateRead) -> impl Iterator<Item = &Arc<Evaluation>> {
+        let owner = self.owners.of(read);
+        let all = read.unit.as_ref().filter(|_| owner.is_none()).and_then(|folder| self.owners.units.get(folder));
+        let indexes = owner.into_iter().chain(all.into_iter().flatten().map(|(_, index)| *index));
+        indexes.filter_map(|index| Some(&self.steps[index].as_ref().ok()?.result))
+    }
+
     /// Evaluates a deployment afresh, letting `prior` say what readers see of each resource. The deployment need not be
     /// one of the layout's.
     pub fn evaluate(&self, deployment: &Arc<Deployment>, prior: Option<&dyn Prior>) -> Evaluation {

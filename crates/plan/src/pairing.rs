@@ -56,7 +56,10 @@ pub(crate) fn pair(base: &Project, head: &Project) -> Vec<Plan> {
     pairs.extend(take_alike(&mut old, &mut new, |it| Some((contents(it, false)?, it.environment()))));
     pairs.extend(take_alike(&mut old, &mut new, |it| Some(it.root())));
 
-    let changed = pairs.into_iter().filter(|(base, head)| !Arc::ptr_eq(base, head));
+    // A reader is not evaluated again for a state whose owner is one of several, though its plan may differ.
+    let reads_one_of_several =
+        |it: Evaluated| it.state_reads.iter().any(|read| head.possible_owners(read).nth(1).is_some());
+    let changed = pairs.into_iter().filter(|(base, head)| !Arc::ptr_eq(base, head) || reads_one_of_several(head));
     plans.extend(changed.flat_map(|(base, head)| continued(base, head)));
     plans.extend(old.into_iter().map(abandoned));
     plans.extend(new.into_iter().map(fresh));

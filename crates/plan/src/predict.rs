@@ -31,8 +31,8 @@ pub fn predict(base: &Project, head: &Project) -> Prediction {
     let position = |evaluation: &Arc<Evaluation>| positions.get(&(Arc::as_ptr(evaluation) as usize)).copied();
     let mut readers = vec![Vec::new(); pairs.len()];
     for (reader, pair) in pairs.iter().enumerate() {
-        let owners = pair.head.iter().flat_map(|it| &it.state_reads).filter_map(|read| position(head.owner(read)?));
-        owners.for_each(|owner| readers[owner].push(reader));
+        let owners = pair.head.iter().flat_map(|it| &it.state_reads).flat_map(|read| head.possible_owners(read));
+        owners.filter_map(position).for_each(|owner| readers[owner].push(reader));
     }
 
     // Each deployment is planned alone, and again whenever a state that it reads turns out to change. More changes

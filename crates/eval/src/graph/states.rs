@@ -11,7 +11,7 @@ impl Project {
     /// The other deployments here whose state `evaluation` reads, or that Terragrunt applies before it, once each.
     pub fn upstream_of(&self, evaluation: &Evaluation) -> Vec<&Arc<Evaluation>> {
         let mut upstream: Vec<&Arc<Evaluation>> = Vec::new();
-        for owner in evaluation.state_reads.iter().filter_map(|read| self.owner(read)) {
+        for owner in evaluation.state_reads.iter().flat_map(|read| self.possible_owners(read)) {
             if !Arc::ptr_eq(&owner.deployment, &evaluation.deployment)
                 && !upstream.iter().any(|it| Arc::ptr_eq(it, owner))
             {

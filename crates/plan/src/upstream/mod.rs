@@ -142,6 +142,10 @@ impl<'a> Upstream<'a> {
                     .rewired
                     .extend(reading.rewired(outputs.as_ref()).map(|(name, value)| ((symbol.clone(), name), value)));
             }
+            let may_change = |it: Owner| it.exports.is_unsettled || !it.exports.changed.is_empty();
+            if evaluation.is_none() && head.possible_owners(read).filter_map(owner_of).any(may_change) {
+                upstream.unsettled.push(read.location.clone());
+            }
             let exports = owner.map(|owner| owner.exports);
             upstream.unsettled.extend(exports.filter(|it| it.is_unsettled).map(|_| read.location.clone()));
             let changed = (!is_rewired).then(|| exports.map_or(&[][..], |it| &it.changed));
