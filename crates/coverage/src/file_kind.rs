@@ -43,7 +43,7 @@ impl FileKind {
         let starts_with = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
         if is_module_file(path) {
             Self::Module
-        } else if ends_in(&[".tfvars", "tfvars.json", ".tfbackend"]) {
+        } else if ends_in(&[".tfvars", ".tfvars.json", ".tfbackend"]) || name == "tfvars.json" {
             Self::Values
         } else if ends_in(&[".hcl", ".hcl.json"]) && !ends_in(&OTHER_HCL) || is_template_file(path) {
             Self::Wrapper

@@ -76,7 +76,10 @@ impl Module {
 
     /// Whether one of its blocks uses a configuration, or passes it on by name.
     pub fn uses_provider(&self, wanted: ProviderName<'_>) -> bool {
-        let users = self.resources.values().chain(&self.imports).filter_map(ProviderName::used_by);
+        let checks =
+            self.files.iter().flat_map(|it| it.body.blocks_of("check").map(|block| Section::new(&it.file, block)));
+        let in_checks: Vec<Section> = checks.flat_map(|check| check.sections_of("data").collect::<Vec<_>>()).collect();
+        let users = self.resources.values().chain(&self.imports).chain(&in_checks).filter_map(ProviderName::used_by);
         let passed = self.calls.values().flat_map(Call::passed_providers);
         users.chain(passed.filter_map(|(_, value)| ProviderName::from_expr(value))).any(|name| name == wanted)
     }

@@ -18,8 +18,8 @@ static REFERENCE: LazyLock<Pattern> = LazyLock::new(|| {
 static STAND_IN: LazyLock<Pattern> = LazyLock::new(|| {
     Pattern::new(concat!(
         r"example|sample|fake|mock|dummy|redacted|placeholder|change.?(me|it|this)|not.?(a|the)?.?(real|set|used|needed|secret)",
-        r"|(^|[^a-z])(todo|unused|unset|manually|later|here|removed|replace|updated?)([^a-z]|$)",
-        r"|^(none|null|nil|n/?a|true|false|yes|no|default|empty|disabled|enabled|required|optional|test|[^a-z0-9]+|.)$",
+        r"|(^|[^a-z])(todo|unused|unset|manually|later|here|replace|updated?)([^a-z]|$)",
+        r"|^(none|null|nil|n/?a|true|false|yes|no|default|empty|disabled|enabled|required|optional|test|\W*removed\W*|[^a-z0-9]+|.)$",
     ))
 });
 
@@ -70,5 +70,5 @@ impl Evidence {
 /// Whether a long text is padding, as the keys are that vendors publish for tests.
 fn is_mostly_one_character(text: &str) -> bool {
     let longest = text.as_bytes().chunk_by(u8::eq).map(<[u8]>::len).max().unwrap_or_default();
-    longest >= 12 && longest * 4 >= text.len() * 3
+    longest >= 16 && longest * 4 >= text.len() * 3
 }

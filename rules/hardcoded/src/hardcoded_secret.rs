@@ -199,7 +199,8 @@ argument back to where its value is written: the block itself, a local, a defaul
 also reads environment variables, JSON documents, scripts and URLs. No output shows the value.
 
 Any text counts in an argument that the provider declares secret. Under a name such as `API_KEY`, or in a vault's \
-entry, the text must look generated. It stays quiet on placeholders, on names and ARNs of secrets, on keys named as \
+entry, the text must look generated. It stays quiet on placeholders and keys that are mostly padding, \
+on names and ARNs of secrets, on keys named as \
 public, on entries labelled or named as an id, a name or a host, on Sentry DSNs, and on first values that \
 `ignore_changes` leaves to be replaced by hand. A plain word inside a template, such as a start-up script, is a note, \
 and so is one named as test data. Under a name that only sounds secret, a word without a digit is a warning, and so is \
@@ -314,6 +315,23 @@ resource "aws_instance" "main" {
             root("d", SECRET, "# <-"),
         ];
         expect(HardcodedSecret, &roots.concat());
+    }
+
+    #[test]
+    fn an_erb_tag_hides_no_secret_beside_it() {
+        expect_hidden(
+            r#"
+--- config/app.rb
+Terraspace.configure {}
+--- app/stacks/web/main.tf
+resource "aws_instance" "main" {
+  user_data = <<-SH
+    export STAGE=<%= Terraspace.env %>
+    export DB_PASSWORD=SECRET # <-
+  SH
+}
+"#,
+        );
     }
 
     #[test]

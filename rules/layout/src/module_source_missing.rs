@@ -199,6 +199,7 @@ mod tests {
             "{uses: actions/checkout@v4, with: {repository: acme/modules, path: kit}}",
             "run: 'git clone --depth 1 https://example.com/acme/kit.git'",
             "run: 'git clone https://example.com/acme/modules.git kit'",
+            "run: 'git clone https://example.com/acme/kit --branch v1'",
             "run: cp -r /opt/kit .",
             "run: ln -s /opt/modules kit",
         ] {
@@ -206,6 +207,7 @@ mod tests {
             expect(ModuleSourceMissing, &fixture("# <-", &step.replace("kit", "tools")));
         }
         expect(ModuleSourceMissing, &fixture("# <-", "run: tflint --chdir kit/app"));
+        expect(ModuleSourceMissing, &fixture("# <-", "run: cp build/lambda.zip kit/app/"));
     }
 
     #[test]

@@ -140,6 +140,7 @@ mod tests {
             let fixture = BAD.replace("\"https://api.staging.acme.io\"", value).replace("# <-", "#");
             expect(EndpointOfOtherEnvironment, &fixture);
         }
+        expect(EndpointOfOtherEnvironment, &BAD.replace("acme.io", "acme.io,https://www.staging.acme.io"));
     }
 
     #[test]

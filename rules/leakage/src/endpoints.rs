@@ -104,14 +104,20 @@ impl Endpoint {
 
     fn read(name: &str, part: Part<'_>) -> Option<Self> {
         let text = part.bare().as_str().filter(|text| may_locate(text) || is_account_name(name))?;
-        let (kind, place) = locate(name, text).filter(|_| !names::is_placeholder(text))?;
+        let (kind, place) = locate(name, text).filter(|_| !names::is_placeholder(text) && !is_mixed_list(text))?;
         Some(Self { kind, place: place.to_lowercase(), text: part.bare().to_text()?, value: part.to_value() })
     }
 }
 
 /// A quick test that most text fails.
 fn may_locate(text: &str) -> bool {
-    text.len() < 512 && (text.contains(['.', ':']) || is_account_number(text)) && !text.contains([' ', ',', '\n', '{'])
+    text.len() < 512 && (text.contains(['.', ':']) || is_account_number(text)) && !text.contains([' ', '\n', '{'])
+}
+
+/// Whether a text lists several things with commas, and they do not all name the same environment.
+fn is_mixed_list(text: &str) -> bool {
+    let named = |item| names::mentions(item).pop().map(|mention| mention.name);
+    text.split_once(',').is_some_and(|(first, rest)| rest.split(',').any(|item| named(item) != named(first)))
 }
 
 fn is_account_number(text: &str) -> bool {

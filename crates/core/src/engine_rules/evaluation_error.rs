@@ -34,7 +34,7 @@ impl Rule for EvaluationError {
                 context.report(finding.severity(Severity::Note).help(FRAGMENT).group(folder.as_str()));
                 continue;
             }
-            if evaluation.is_some_and(|it| is_switch(it, &finding.location)) {
+            if evaluation.is_some_and(|it| is_switch(it, &finding.location, project)) {
                 context.report(finding.severity(Severity::Note).help(SWITCH));
                 continue;
             }
@@ -66,13 +66,17 @@ fn may_be_fragment(evaluation: &Evaluation, project: &Project) -> bool {
         && evaluation.deployment.unit.is_none()
 }
 
-/// Whether a place is a root's precondition that is one of its variables and nothing else, as `var.enabled` is.
-fn is_switch(evaluation: &Evaluation, location: &Location) -> bool {
+/// Whether a place is a root's precondition that is one of its variables and nothing else, as `var.enabled` is, in a
+/// lower environment that no job plans or applies.
+fn is_switch(evaluation: &Evaluation, location: &Location, project: &Project) -> bool {
     let root = evaluation.root_module();
     let name = location.text().trim_start_matches('!').strip_prefix("var.");
     let lifecycles = root.module.iter().flat_map(|it| it.resources.values()).flat_map(|it| it.sections_of("lifecycle"));
     let mut checks = lifecycles.flat_map(|it| it.sections_of("precondition").collect::<Vec<_>>());
-    name.is_some_and(|name| root.variables.get(name).is_some())
+    let mut runs = project.layout().workflows.runs.iter();
+    evaluation.tier() == Some(Tier::NonProduction)
+        && !runs.any(|run| run.deploys() && run.folder.as_ref() == Some(evaluation.root()))
+        && name.is_some_and(|name| root.variables.contains_key(name))
         && checks.any(|it| it.argument("condition").is_some_and(|condition| condition.value_location() == *location))
 }
 
@@ -130,8 +134,8 @@ It stays quiet where the refusal is not certain: under an unknown condition or `
 does not parse, on a file that a build step may write, and where a root variable with a blank default may be set by CI. \
 A workspace that lacks several settings, beside one that has them all, is taken to be unused and gets only a note. \
 So is a lower one, of four or more, that fails while production and another do not. Neither holds if CI selects it. \
-A placeholder that fails its validation gets a note too. So do a root's precondition that is only a switch, such as \
-`var.enabled`, and a value that Terraform 0.11 may accept, in code that is written for it.
+A placeholder that fails its validation gets a note too. So do a precondition that is only a switch, such as \
+`var.enabled`, in the root of a lower environment that no job runs, and a value that Terraform 0.11 may accept, in code that is written for it.
 
 Terraform skips a `provider` block that nothing uses, so a fault there is left alone, or is a warning if a remote \
 module may use it.";
@@ -346,6 +350,9 @@ output "zone" { value = { a = 1 }[var.zones[0]] } #
 zones = ["<%= zone %>"]
 "#;
         expect(EvaluationError, &format!("{stack}--- config/app.rb\nTerraspace.configure {{}}\n"));
+        let typo =
+            "--- config/app.rb\nTerraspace.configure {}\n--- app/stacks/web/db.tf\nlocals { b = var.zones[1] } # <-\n";
+        expect(EvaluationError, &format!("{stack}{typo}"));
         expect(EvaluationError, &stack.replacen("} #", "} # <- 2 more like it", 1));
     }
 
@@ -370,6 +377,8 @@ resource "helm_release" "x" {}
 provider "helm" { host = local.gone } #
 "#;
         expect(EvaluationError, fixture);
+        let check = "check \"up\" {\ndata \"helm_template\" \"x\" {}\n}\n";
+        expect(EvaluationError, &(fixture.replace("} #", "} # <- error") + check));
         let with_child = format!("{fixture}module \"c\" {{ source = \"../b\" }}\n");
         expect(EvaluationError, &with_child.replace("} #", "} # <- error"));
         expect(EvaluationError, &format!("{with_child}--- modules/b/own.tf\nprovider \"helm\" {{ host = 1 }}\n"));
@@ -396,7 +405,10 @@ resource "terraform_data" "gate" {
 enabled = false
 "#;
         expect(EvaluationError, fixture);
-        expect(EvaluationError, &fixture.replace("var.enabled", "var.enabled == 1").replace("<- note", "<- error"));
+        let refused = fixture.replace("<- note", "<- error");
+        expect(EvaluationError, &refused.replace("var.enabled", "var.enabled == 1"));
+        expect(EvaluationError, &refused.replace("--- dev", "--- prod"));
+        expect(EvaluationError, &(refused + "--- .gitlab-ci.yml\ngo: {script: [terraform -chdir=dev apply]}\n"));
     }
 
     #[test]

@@ -165,6 +165,8 @@ locals { "size" = 1 } # <- warning: this file is written for Terraform 0.11
     fn a_file_that_is_one_comment_for_want_of_line_feeds_is_named() {
         let file = "--- main.tf\n# Logs.\rresource \"aws_s3_bucket\" \"logs\" {}\r# <- a carriage return alone\n";
         expect(SyntaxError, file);
+        expect(SyntaxError, &file.replace("# Logs.", "# Header.\n# Logs."));
+        expect(SyntaxError, "--- main.tf\n# Only\r# comments = here\r");
     }
 
     #[test]

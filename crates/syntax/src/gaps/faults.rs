@@ -23,10 +23,9 @@ pub(super) fn check_token(text: &str, previous: Token, token: Token) -> Result<(
             let opening = Range { end: token.range.start + "/*".len() as u32, ..token.range };
             return Err(SyntaxError::new(opening, "this comment has no closing `*/`"));
         }
-        Kind::Comment if swallows_file(text, token) => {
+        Kind::Comment if swallows_code(text, token) => {
             let opening = Range { end: token.range.start + 1, ..token.range };
-            let message =
-                "this file's lines end in a carriage return alone, so Terraform reads them all as this comment";
+            let message = "these lines end in a carriage return alone, so Terraform reads them all as one comment";
             return Err(SyntaxError::new(opening, message));
         }
         Kind::Stray if token.text(text) == "<<" => "a heredoc starts with `<<` and a name, alone at the end of a line",
@@ -94,10 +93,13 @@ fn stray_character(text: &str, range: Range) -> SyntaxError {
     SyntaxError::new(range, message)
 }
 
-/// Whether a comment runs to the end of a file that has no line feed, over lines that carriage returns part.
-fn swallows_file(text: &str, comment: Token) -> bool {
-    let own = comment.text(text).trim_end();
-    own.contains('\r') && !own.starts_with("/*") && !text.trim_end().contains('\n')
+/// Whether a comment runs on over code, because the lines that follow it end in a carriage return alone. One stray
+/// carriage return in a file with line feeds is not that.
+fn swallows_code(text: &str, comment: Token) -> bool {
+    let own = comment.text(text);
+    let Some((_, rest)) = own.split_once('\r').filter(|_| !own.starts_with("/*")) else { return false };
+    let is_code = |line: &str| line.contains(['=', '{']) && !line.trim_start().starts_with(['#', '/']);
+    rest.split('\r').any(is_code) && (rest.contains('\r') || !text.trim_end().contains('\n'))
 }
 
 fn ends_value(text: &str, token: Token) -> bool {

@@ -161,18 +161,23 @@ impl Runner<'_> {
             ("cp" | "mv" | "rsync" | "ln", [sources @ .., target]) => {
                 let target = state.absolute(target);
                 self.disk.may_create(&target);
-                self.place(&target);
                 for name in sources.iter().filter_map(|source| source.rsplit('/').next()) {
                     let copy = disk::join(&target, &format!("./{name}"));
                     self.disk.may_fill(&copy);
-                    self.place(&copy);
+                    // A name with an extension is a file's, and one file brings no module.
+                    if !name.trim_matches('.').contains('.') {
+                        self.place(&target);
+                        self.place(&copy);
+                    }
                 }
             }
-            ("git", ["clone", .., last]) | ("gh", [_, "clone", .., last]) => {
+            ("git", ["clone", words @ ..]) | ("gh", [_, "clone", words @ ..]) => {
                 self.disk.may_fill(&state.folder.text);
-                // The last word is the clone's folder, or else the address that the folder is named after.
-                let name = last.trim_end_matches(".git").rsplit('/').next().unwrap_or_default();
-                self.place(&state.absolute(if last.contains(':') || last.ends_with(".git") { name } else { last }));
+                // One of the words is the clone's folder, or else the address that the folder is named after.
+                for word in words {
+                    let name = word.trim_end_matches(".git").rsplit('/').next().unwrap_or_default();
+                    self.place(&state.absolute(if word.contains(':') || word.ends_with(".git") { name } else { word }));
+                }
             }
             ("git", ["checkout" | "switch" | "worktree" | "pull", ..]) | ("gh", [_, "download", ..]) => {
                 self.disk.may_fill(&state.folder.text);
