@@ -1,6 +1,6 @@
 //! What a file's name says about its part in a plan.
 
-use infralint_module::{is_module_file, is_template_file};
+use infralint_module::{is_module_file, is_template_file, is_var_file};
 use infralint_scan::RepoPath;
 
 /// HCL that other tools read, by the end of its name.
@@ -43,7 +43,7 @@ impl FileKind {
         let starts_with = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
         if is_module_file(path) {
             Self::Module
-        } else if ends_in(&[".tfvars", ".tfvars.json", ".tfbackend"]) || name == "tfvars.json" {
+        } else if is_var_file(path) || name.ends_with(".tfbackend") {
             Self::Values
         } else if ends_in(&[".hcl", ".hcl.json"]) && !ends_in(&OTHER_HCL) || is_template_file(path) {
             Self::Wrapper

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use infralint_module::{Modules, is_module_file};
+use infralint_module::{Modules, is_module_file, is_var_file};
 use infralint_scan::RepoPath;
 use infralint_terragrunt::{Site, Unit};
 use infralint_workflow::{Run, Workflows};
 use rustc_hash::FxHashSet;
 
 use crate::decide::deployments::Root;
+use crate::evidence::calls;
 use crate::evidence::places::Marks;
 use crate::evidence::survey::{self, Survey};
-use crate::evidence::{calls, var_files};
 use crate::layout::Layout;
 use crate::memory::Conclusion;
 use crate::settings::Settings;
@@ -29,7 +29,7 @@ impl<'a> Earlier<'a> {
     /// `None` if files came or went, or if anything changed that is not Terraform's or Terragrunt's.
     pub(crate) fn new(now: &'a Modules, settings: &Settings, modules: &'a Modules, layout: &'a Layout) -> Option<Self> {
         let (files, edited) = (now.snapshot().files(), now.changed());
-        let is_code = |path: &RepoPath| is_module_file(path) || var_files::is_var_file(path) || is_hcl(path);
+        let is_code = |path: &RepoPath| is_module_file(path) || is_var_file(path) || is_hcl(path);
         let is_reusable = edited.iter().all(|path| is_code(path) && files.binary_search(path).is_ok())
             && files == modules.snapshot().files()
             && settings.agrees_with(&layout.memory.settings);

@@ -127,6 +127,11 @@ pub fn is_override(path: &RepoPath) -> bool {
     split_name(path).is_some_and(|(stem, _)| stem == "override" || stem.ends_with("_override"))
 }
 
+/// Whether a file is named as a var-file, in either syntax.
+pub fn is_var_file(path: &RepoPath) -> bool {
+    path.as_str().ends_with(".tfvars") || path.as_str().ends_with(".tfvars.json") || path.file_name() == "tfvars.json"
+}
+
 /// Where a var-file comes among those that Terraform loads unasked, if it is one of them. The greater overrides.
 pub fn loading_order(path: &RepoPath) -> Option<(bool, &str)> {
     let name = path.file_name();

@@ -16,7 +16,9 @@ mod version;
 
 pub use cache::Modules;
 pub use declaration::Declaration;
-pub use files::{Parsed, Problem, ProblemKind, is_module_file, is_override, is_template_file, loading_order};
+pub use files::{
+    Parsed, Problem, ProblemKind, is_module_file, is_override, is_template_file, is_var_file, loading_order,
+};
 pub use module::{Call, Local, Module, Requirement, Source};
 pub use provider_name::ProviderName;
 pub use references::{Access, Reference, References, Target};

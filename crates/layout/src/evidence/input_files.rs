@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use infralint_module::{Modules, Parsed};
+use infralint_module::{Modules, Parsed, is_var_file};
 use infralint_scan::RepoPath;
 
-use super::var_files::is_var_file;
 use super::{backends, marks};
 use crate::names::{self, Vocabulary, WordList, words};
 

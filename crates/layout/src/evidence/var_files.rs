@@ -6,10 +6,6 @@ use infralint_syntax::{Expr, ExprKind, Name};
 
 use crate::names;
 
-pub(crate) fn is_var_file(path: &RepoPath) -> bool {
-    path.as_str().ends_with(".tfvars") || path.as_str().ends_with(".tfvars.json") || path.file_name() == "tfvars.json"
-}
-
 pub(crate) fn is_automatic(path: &RepoPath) -> bool {
     loading_order(path).is_some()
 }
