@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use infralint_module::{Module, Parsed, Section, is_module_file};
+use infralint_module::{Module, Parsed, Section, is_module_file, is_var_file};
 use infralint_scan::SourceFile;
 use infralint_secret::{
     assignments, generated_words, hidden_in, is_imported_by_secret, is_likely_secret, is_secret_argument,
@@ -54,7 +54,8 @@ pub(super) fn is_secret_variable(name: &str, variable: &Section) -> bool {
 /// The bytes of a file that must not be shown.
 pub(super) fn secrets(file: &Arc<SourceFile>, variables: &Variables) -> Vec<Range<usize>> {
     let (path, text) = (file.path(), &**file.text());
-    let is_var_file = path.file_name().contains(".tfvars");
+    // A copy such as `prod.tfvars.bak` holds the same secrets.
+    let is_var_file = is_var_file(path) || path.file_name().contains(".tfvars");
     let is_terraform = is_var_file || is_module_file(path) || matches!(path.extension(), Some("hcl" | "tfbackend"));
     let mut search = Search { text, variables, found: secrets_in(text).into_iter().map(|it| it.value).collect() };
     match is_terraform.then(|| Parsed::new(Arc::clone(file))) {

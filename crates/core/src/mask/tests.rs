@@ -34,6 +34,8 @@ license = "hunter"
 size    = "shown"
 --- other.auto.tfvars.json
 {"stray": "shown", "name": "hunter"}
+--- env/prod/tfvars.json
+{"stray": "shown", "license": "hunter"}
 --- .github/workflows/ci.yml
 env: { TF_VAR_licence: hunter }
 "#,
