@@ -57,6 +57,11 @@ pub struct Deployment {
 impl Deployment {
     pub(crate) const UNNAMED: &str = "default";
 
+    /// Its backend, unless that keeps the state in a local file.
+    pub fn remote_backend(&self) -> Option<&Backend> {
+        self.backend.as_ref().filter(|backend| &*backend.kind != "local")
+    }
+
     /// The tier of its environment.
     pub fn tier(&self) -> Option<Tier> {
         self.environment.as_ref()?.tier

@@ -46,7 +46,7 @@ impl Layout {
     /// root may be an experiment, or left behind. One of production, for all environments or for the states'
     /// store is taken to be in use.
     pub fn strays(&self) -> BTreeSet<&RepoPath> {
-        let is_remote = |it: &Deployment| it.backend.as_ref().is_some_and(|backend| &*backend.kind != "local");
+        let is_remote = |it: &Deployment| it.remote_backend().is_some();
         let deployed = || self.deployments.iter().filter(|it| !it.is_example);
         if !deployed().any(|it| it.tier() == Some(Tier::Production) && is_remote(it)) {
             return BTreeSet::new();

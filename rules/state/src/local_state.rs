@@ -1,8 +1,8 @@
 use infralint_catalog::Role;
 use infralint_core::{Context, Finding, Metadata, Rule, Severity};
 use infralint_eval::{Evaluation, Project};
+use infralint_layout::Tier;
 use infralint_layout::names::{WordList, has_word, words_in};
-use infralint_layout::{Backend, Tier};
 use infralint_module::Module;
 use infralint_scan::{Entry, Snapshot};
 
@@ -15,7 +15,9 @@ impl Rule for LocalState {
     }
 
     fn check_repository(&self, project: &Project, context: &mut Context<'_>) {
-        let Some(remote) = project.deployed().find_map(|evaluation| remote_backend(evaluation)) else { return };
+        let Some(remote) = project.deployed().find_map(|evaluation| evaluation.deployment.remote_backend()) else {
+            return;
+        };
         for evaluation in project.deployed().filter(|evaluation| is_local(evaluation, project)) {
             let Some(module) = &evaluation.root_module().module else { continue };
             let Some(location) = module.backend.as_ref().map(|block| block.header()).or_else(|| module.anchor()) else {
@@ -44,16 +46,12 @@ fn says_so(module: &Module) -> bool {
     })
 }
 
-fn remote_backend(evaluation: &Evaluation) -> Option<&Backend> {
-    evaluation.deployment.backend.as_ref().filter(|backend| &*backend.kind != "local")
-}
-
 fn is_local(evaluation: &Evaluation, project: &Project) -> bool {
     let is_hosted = |name: &str| !name.starts_with("local");
     evaluation.environment().is_some_and(|name| is_hosted(name))
         && evaluation.tier() != Some(Tier::Shared)
         && evaluation.deployment.unit.is_none()
-        && remote_backend(evaluation).is_none()
+        && evaluation.deployment.remote_backend().is_none()
         && evaluation.problems.is_empty()
         && (!evaluation.instances.is_empty() || evaluation.modules.len() > 1)
         && !is_bootstrap(evaluation)

@@ -32,8 +32,7 @@ fn finding(plan: &Plan, change: &Change<'_>) -> Option<Finding> {
     let message = format!(
         "the state moves from `{old}` to `{new}`, so Terraform would start from nothing and create everything again"
     );
-    let [was_local, is_local] =
-        [base, head].map(|it| it.deployment.backend.as_ref().is_none_or(|it| &*it.kind == "local"));
+    let [was_local, is_local] = [base, head].map(|it| it.deployment.remote_backend().is_none());
     let help = match (was_local, is_local) {
         (true, true) => "Move the state file with the root, or give the root a remote backend first.",
         _ => "Restore the old address, or copy the state with `terraform init -migrate-state` before the next plan.",
