@@ -1,6 +1,6 @@
 //! What the readers share while they play one file's jobs through.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -80,9 +80,7 @@ pub(crate) struct Runner<'a> {
     pub(crate) job: Option<Job>,
     pub(crate) disk: Disk<'a>,
     pub(crate) shell: Memory,
-    pub(crate) runs: Vec<Run>,
-    problems: Vec<Problem>,
-    placed: BTreeSet<RepoPath>,
+    pub(crate) found: Workflows,
     path: &'a RepoPath,
     work: usize,
     depth: usize,
@@ -91,8 +89,7 @@ pub(crate) struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub(crate) fn new(project: &'a Project<'a>, path: &'a RepoPath) -> Self {
         let (disk, shell) = (Disk::new(project), Memory::default());
-        let Workflows { runs, problems, placed } = Workflows::default();
-        Self { project, job: None, disk, shell, runs, problems, placed, path, work: 0, depth: 0 }
+        Self { project, job: None, disk, shell, found: Workflows::default(), path, work: 0, depth: 0 }
     }
 
     /// Moves on to a job, on a fresh machine.
@@ -106,18 +103,18 @@ impl<'a> Runner<'a> {
             self.exceed(&start_of(self.path), message);
         }
         let mut seen = HashSet::new();
-        let runs = self.runs.iter().filter(|run| seen.insert(*run)).cloned().collect();
-        Workflows { runs, problems: self.problems, placed: self.placed }
+        let runs = self.found.runs.iter().filter(|run| seen.insert(*run)).cloned().collect();
+        Workflows { runs, ..self.found }
     }
 
     /// Notes that the job puts a checkout or a copy at `path`.
     pub(crate) fn place(&mut self, path: &str) {
-        self.placed.extend(self.disk.in_project(path).filter(|_| self.disk.entry(path) == Entry::Missing));
+        self.found.placed.extend(self.disk.in_project(path).filter(|_| self.disk.entry(path) == Entry::Missing));
     }
 
     /// The documents of a YAML file. If it exists but cannot be read, that is recorded as a problem.
     pub(crate) fn documents(&mut self, path: &RepoPath) -> Option<Vec<Node>> {
-        self.project.documents(path).map_err(|problem| self.problems.extend(problem)).ok()
+        self.project.documents(path).map_err(|problem| self.found.problems.extend(problem)).ok()
     }
 
     /// The only document of a YAML file.
@@ -145,24 +142,23 @@ impl<'a> Runner<'a> {
 
     /// Plays the jobs of the file at `path` on behalf of the current job. `key` must hold all that they depend on.
     pub(crate) fn play_once(&mut self, path: &RepoPath, key: String, play: impl FnOnce(&mut Runner<'_>)) {
-        let (found, work) = once(&self.project.calls, (path.clone(), self.depth, key), || {
+        let (mut found, work) = once(&self.project.calls, (path.clone(), self.depth, key), || {
             let mut runner = Runner { depth: self.depth, ..Runner::new(self.project, path) };
             play(&mut runner);
-            (Workflows { runs: runner.runs, problems: runner.problems, placed: runner.placed }, runner.work)
+            (runner.found, runner.work)
         });
         self.spend(work);
-        self.problems.extend(found.problems);
-        self.placed.extend(found.placed);
-        self.runs.extend(found.runs.into_iter().map(|run| {
-            let environment = run.job.and_then(|job| job.environment);
-            Run { job: self.job.clone().map(|caller| Job { environment, ..caller }), ..run }
-        }));
+        for run in &mut found.runs {
+            let environment = run.job.take().and_then(|job| job.environment);
+            run.job = self.job.clone().map(|caller| Job { environment, ..caller });
+        }
+        self.found.add(found);
     }
 
     pub(crate) fn exceed(&mut self, location: &Location, message: String) {
         let problem = Problem { location: location.clone(), message, is_limit: true };
-        if self.problems.last() != Some(&problem) {
-            self.problems.push(problem);
+        if self.found.problems.last() != Some(&problem) {
+            self.found.problems.push(problem);
         }
     }
 
@@ -173,7 +169,7 @@ impl<'a> Runner<'a> {
 
     /// Like [`Self::record_unknown`], for something whose arguments are known.
     pub(crate) fn record_unknown_with(&mut self, tool: Tool, location: &Location, unmodelled: Unmodelled) {
-        self.runs.push(Run {
+        self.found.runs.push(Run {
             tool,
             subcommand: String::new(),
             arguments: Vec::new(),

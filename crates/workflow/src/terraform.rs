@@ -235,7 +235,7 @@ impl Runner<'_> {
             job: self.job.clone(),
         };
         self.spend(RUN_WORK * (1 + run.var_files.len() + run.backend_configs.len()) + state.weight());
-        self.runs.push(run);
+        self.found.runs.push(run);
         if tool == Tool::Terragrunt && line.subcommand == "scaffold" || line.values("from-module").next().is_some() {
             self.disk.may_fill(&folder.text);
         }

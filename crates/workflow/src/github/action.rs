@@ -159,9 +159,9 @@ impl Runner<'_> {
         state.folder = folder;
         let init = (!init.is_empty()).then(|| [vec![uses.with("init")], init].concat());
         for arguments in init.into_iter().chain([main]).filter(|arguments| !arguments.is_empty()) {
-            let recorded = self.runs.len();
+            let recorded = self.found.runs.len();
             self.terraform(tool, &[vec![uses.clone()], arguments].concat(), state);
-            self.runs[recorded..].iter_mut().for_each(|run| run.location = uses.location.clone());
+            self.found.runs[recorded..].iter_mut().for_each(|run| run.location = uses.location.clone());
         }
     }
 }

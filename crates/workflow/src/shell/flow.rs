@@ -256,9 +256,9 @@ impl Runner<'_> {
 
     /// Follows a loop's body until another round would start as the last did. Only that round's runs are kept.
     fn repeat(&mut self, body: &Command, mut state: State) -> Option<State> {
-        let recorded = self.runs.len();
+        let recorded = self.found.runs.len();
         for _ in 0..MAX_ROUNDS {
-            self.runs.truncate(recorded);
+            self.found.runs.truncate(recorded);
             let next = State::either(Some(state.clone()), self.round(body, state.clone()))?;
             if std::mem::replace(&mut state, next).is_like(&state) {
                 break;
